@@ -1,0 +1,1 @@
+"""Networks, training, decoding, baselines and metrics. Nothing here imports Luigi."""

@@ -1,0 +1,1 @@
+"""From dumps to Parquet shards. Nothing here imports torch."""

@@ -1,0 +1,56 @@
+"""IRIs, their short forms, and the names that can be read from them."""
+
+import re
+from urllib.parse import unquote
+
+DBR = "http://dbpedia.org/resource/"
+DBO = "http://dbpedia.org/ontology/"
+XSD = "http://www.w3.org/2001/XMLSchema#"
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+FOAF = "http://xmlns.com/foaf/0.1/"
+
+PREFIXES = {
+    "dbr:": DBR,
+    "dbo:": DBO,
+    "dbp:": "http://dbpedia.org/property/",
+    "foaf:": FOAF,
+    "owl:": "http://www.w3.org/2002/07/owl#",
+    "rdf:": RDF,
+    "rdfs:": RDFS,
+    "xsd:": XSD,
+}
+
+# The characters that the dumps percent-encode in an IRI. All others stand as they are.
+_ESCAPES = {ord(c): f"%{ord(c):02X}" for c in '"#%<>?[\\]^`{|}'} | {ord(" "): "_"}
+_BRACKET = re.compile(r"\s+\([^()]*\)$")
+
+
+def shorten(iri: str) -> str:
+    """`dbr:Village` for its IRI. An IRI outside the known namespaces stays whole."""
+    for prefix, namespace in PREFIXES.items():
+        if iri.startswith(namespace):
+            return prefix + iri[len(namespace) :]
+    return iri
+
+
+def expand(name: str) -> str:
+    """The inverse of `shorten`."""
+    prefix, colon, rest = name.partition(":")
+    return PREFIXES.get(prefix + colon, prefix + colon) + rest
+
+
+def resource(title: str) -> str:
+    """The IRI of a Wikipedia title, spelt as the dumps spell it."""
+    return DBR + title.translate(_ESCAPES)
+
+
+def title(iri: str) -> str:
+    """The name in an IRI, which stands in for a missing label."""
+    local = iri[len(DBR) :] if iri.startswith(DBR) else re.split("[/#:]", iri.rstrip("/#"))[-1]
+    return unquote(local).replace("_", " ")
+
+
+def without_bracket(label: str) -> str:
+    """`Moist` for `Moist (Canadian band)`."""
+    return _BRACKET.sub("", label) if label.endswith(")") else label

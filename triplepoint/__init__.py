@@ -1,0 +1,19 @@
+"""Triplepoint's Python interface. Each name is imported on first use, so importing is instant."""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "TriplepointError": "pipeline.errors",
+    "open_corpus": "triplepoint.inspection.corpus",
+    "load_run": "triplepoint.summariser",
+    "summarise": "triplepoint.summariser",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'triplepoint' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,21 @@
+"""The `triplepoint` command."""
+
+import sys
+
+import typer
+
+from pipeline.errors import TriplepointError
+
+app = typer.Typer(
+    help="Generate text from knowledge graphs, and inspect the corpora behind it.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except (TriplepointError, OSError) as error:
+        sys.exit(f"Error: {error}")

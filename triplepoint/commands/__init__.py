@@ -1,0 +1,1 @@
+"""The commands. Each imports its heavy libraries when it runs, so `--help` answers at once."""
