@@ -1,0 +1,86 @@
+"""What every system implements, and what it hands back. See docs/systems.md."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from pipeline.corpus import CorpusFolder, Manifest
+from pipeline.slots import Lexicon
+from pipeline.tokens import detokenise
+
+PRESETS = ("default", "paper", "small")
+INPUT_COLUMNS = ("item", "label", "type", "triples", "slots", "category")
+
+
+@dataclass(frozen=True)
+class Word:
+    """One generated token, and where it came from."""
+
+    token: str
+    """As the system wrote it, such as `[ext_10]`."""
+    text: str
+    slot: int | None = None
+    """The copied entry of the row's `slots`, from 1."""
+    triple: int | None = None
+    """The row's triple that it realises, from 1."""
+    p_gen: float | None = None
+    """Eq. 11. Like `attention`, it is set only in a trace, by a system that has it."""
+    attention: list[float] | None = None
+    """Eq. 5: one weight for each of the row's triples."""
+
+
+@dataclass(frozen=True)
+class Generation:
+    text: str
+    words: list[Word]
+
+    @classmethod
+    def of(cls, words: list[Word]) -> "Generation":
+        return cls(detokenise(word.text for word in words), words)
+
+    @property
+    def tokens(self) -> list[str]:
+        return [word.token for word in self.words]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a finished training reports. A system without epochs leaves all of it out."""
+
+    epochs: int = 0
+    seconds: float | None = None
+    """Over all sittings. None means that there was one, which the caller has timed."""
+    validation_loss: float | None = None
+    """Of the best weights, in nats a token."""
+
+
+class System(ABC):
+    """A way to write summaries, whose files lie in the run folder `folder`."""
+
+    def __init__(
+        self, folder: Path, lexicon: Lexicon, settings: Mapping[str, Any], device: str
+    ) -> None:
+        self.folder, self.lexicon, self.chosen, self.device = folder, lexicon, settings, device
+
+    @classmethod
+    def choose_settings(
+        cls, preset: str, corpus: Manifest, changes: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        """The settings that the run records, as JSON. `changes` holds the user's own."""
+        return {"seed": changes.get("seed", 0)}
+
+    @abstractmethod
+    def train(self, corpus: CorpusFolder) -> Outcome:
+        """Write the system's files. After an interruption it is called again on the same folder."""
+
+    @abstractmethod
+    def load(self) -> None:
+        """Read what `train` wrote."""
+
+    @abstractmethod
+    def generate(self, rows: pa.Table, beam: int, seed: int, trace: bool) -> list[Generation]:
+        """A summary for each row. `rows` has the INPUT_COLUMNS, slotted with `self.lexicon`."""

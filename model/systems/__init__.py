@@ -1,0 +1,23 @@
+"""The systems by name. Each is imported on first use, so that only the neural ones load torch."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from pipeline.errors import TriplepointError
+
+if TYPE_CHECKING:
+    from model.system import System
+
+DEFAULT_SYSTEM = "pointer"
+SYSTEMS = {
+    "pointer": "model.systems.pointer:Pointer",
+    "pointer-tuples": "model.systems.pointer:PointerTuples",
+    "pointer-single": "model.systems.pointer:PointerSingle",
+}
+
+
+def system_class(name: str) -> "type[System]":
+    if name not in SYSTEMS:
+        raise TriplepointError(f"There is no system {name!r}. Choose from {', '.join(SYSTEMS)}.")
+    module, _, attribute = SYSTEMS[name].partition(":")
+    return getattr(import_module(module), attribute)
