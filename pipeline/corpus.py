@@ -22,6 +22,7 @@ LEXICON = "lexicon.json"
 SURFACE_FORMS = "surface_forms.parquet"
 INDEX = "index.parquet"
 CARD = "README.md"
+MALFORMED = "malformed.txt"
 
 TRIPLE = pa.struct([(name, pa.string()) for name in InputTriple._fields])
 MENTION = pa.struct(

@@ -46,3 +46,18 @@ class Progress:
             self._reported = now
             rate = (self.done - self._done_before) / (now - self._started)
             report(self.name, self.done, self.total, rate, self.unit)
+
+
+class Steps:
+    """Progress through a few steps of about the same length."""
+
+    def __init__(self, name: str, total: int) -> None:
+        self.name, self.total, self.done = name, total, 0
+        self._started = time.monotonic()
+
+    def advance(self) -> None:
+        self.done += 1
+        each = (time.monotonic() - self._started) / self.done
+        if each >= QUIET_SECONDS:
+            left = timedelta(seconds=round(each * (self.total - self.done)))
+            say(f"{self.name}: step {self.done} of {self.total}, {each:.0f} s each, {left} left")

@@ -1,0 +1,76 @@
+"""Replacing a corpus folder without losing the old corpus, or anything else, on the way."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pipeline import cache
+from pipeline.corpus import MANIFEST
+from pipeline.errors import TriplepointError
+
+
+def check_destination(out: Path) -> None:
+    """Refuse a place that holds anything but a corpus of ours."""
+    if out.exists() and not (out.is_dir() and (_our_files(out) or not any(out.iterdir()))):
+        raise TriplepointError(
+            f"{out} exists and is not a Triplepoint corpus, so it will not be overwritten. "
+            "Choose another --out, or move it away."
+        )
+
+
+@contextmanager
+def replacing(out: Path) -> Iterator[Path]:
+    """A folder to write a corpus in. It takes the place of `out` when the block ends well.
+
+    The caller holds the lock on `out`.
+    """
+    recover(out)
+    check_destination(out)
+    with cache.staging(_beside(out, "new")) as partial:
+        yield partial
+    recover(out)
+
+
+def recover(out: Path) -> None:
+    """Finish a replacement from any point at which it may have been interrupted."""
+    new, old = _beside(out, "new"), _beside(out, "old")
+    if new.exists():
+        check_destination(out)
+        if out.exists():
+            out.rename(old)
+        new.rename(out)
+    if old.exists():
+        _keep_foreign_files(old, out)
+        shutil.rmtree(old)
+
+
+def is_settled(out: Path) -> bool:
+    return not (_beside(out, "new").exists() or _beside(out, "old").exists())
+
+
+def _beside(out: Path, state: str) -> Path:
+    return out.with_name(f".{out.name}.triplepoint-{state}")
+
+
+def _our_files(folder: Path) -> set[str]:
+    """The files that a corpus's manifest lists, or none if there is no manifest of ours."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        return {MANIFEST, *manifest["files"]} if "e_max" in manifest else set()
+    except (OSError, ValueError, KeyError, TypeError):
+        return set()
+
+
+def _keep_foreign_files(old: Path, out: Path) -> None:
+    """Carry over what the user had put in the old corpus's folder, such as a run or notes."""
+    ours = _our_files(old)
+    for name in ours - {MANIFEST}:
+        if (old / name).resolve().is_relative_to(old):
+            (old / name).unlink(missing_ok=True)
+    for path in [*old.glob("*"), *old.glob("data/*")]:
+        name = path.relative_to(old)
+        if str(name) not in (MANIFEST, "data"):
+            target = out / name
+            path.rename(target.with_name(f"{target.name}.kept") if target.exists() else target)

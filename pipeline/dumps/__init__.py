@@ -1,0 +1,1 @@
+"""Finding the DBpedia dumps and parsing them to columnar tables."""

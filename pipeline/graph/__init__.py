@@ -1,0 +1,1 @@
+"""The knowledge graph, joined once and then shared by all workers through memory maps."""

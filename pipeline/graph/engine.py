@@ -1,0 +1,41 @@
+"""DuckDB, held to a fixed amount of memory: past it, joins and sorts go to disk."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from glob import escape
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pipeline.errors import TriplepointError
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection as Connection
+
+MEMORY = "4GB"
+_MOST_THREADS = 8  # each needs its own share of the memory
+
+
+@contextmanager
+def connect(folder: Path, **tables: Path | list[Path]) -> Iterator["Connection"]:
+    """A database that spills under `folder`, with a view of each Parquet file or list of files."""
+    import duckdb
+
+    spill = folder / "spill"
+    config = {"memory_limit": MEMORY, "temp_directory": str(spill)}
+    try:
+        with duckdb.connect(config=config | {"preserve_insertion_order": "false"}) as db:
+            db.execute("SET enable_progress_bar = false")
+            db.execute(f"SET threads = least(current_setting('threads'), {_MOST_THREADS})")
+            for name, paths in tables.items():
+                # DuckDB reads a path as a pattern.
+                files = [escape(str(p)) for p in (paths if isinstance(paths, list) else [paths])]
+                db.read_parquet(files, hive_partitioning=False).create_view(name)
+            yield db
+    except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
+        raise TriplepointError(
+            f"Could not join the tables in {folder}: {str(error).splitlines()[0]}. "
+            "Free some disk space and run the same command again."
+        ) from error
+    finally:
+        shutil.rmtree(spill, ignore_errors=True)

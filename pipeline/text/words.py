@@ -1,0 +1,47 @@
+"""Words, by spaCy's English rules.
+
+spaCy splits each run of non-space characters on its own, so each distinct run is split once.
+"""
+
+import sys
+from collections.abc import Callable
+from functools import cache, lru_cache
+from itertools import chain
+from typing import Any
+
+
+def tokenise(text: str) -> list[str]:
+    return list(chain.from_iterable(map(_split, text.split())))
+
+
+@lru_cache(maxsize=1 << 19)
+def _split(chunk: str) -> tuple[str, ...]:
+    return (chunk,) if chunk.isalpha() else tuple(token.text for token in _tokenizer()(chunk))
+
+
+@cache
+def _tokenizer() -> Callable[[str], Any]:
+    # spaCy imports torch if it can, which takes seconds and hangs forked workers.
+    hidden = "torch" not in sys.modules
+    if hidden:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+    try:
+        from spacy import util
+        from spacy.lang.en import English
+        from spacy.tokenizer import Tokenizer
+        from spacy.vocab import Vocab
+    finally:
+        if hidden:
+            del sys.modules["torch"]
+
+    # A copied phrase leaves its hyphen behind, as in "[ext_1]-born", and a range is two numbers.
+    rules = English.Defaults
+    return Tokenizer(
+        Vocab(),
+        rules={k: v for k, v in rules.tokenizer_exceptions.items() if k[0].isalpha() or "'" in k},
+        prefix_search=util.compile_prefix_regex([*(rules.prefixes or ()), "[-/]"]).search,
+        suffix_search=util.compile_suffix_regex([*(rules.suffixes or ()), "[-/]"]).search,
+        infix_finditer=util.compile_infix_regex(
+            [*(rules.infixes or ()), r"[–()<>\[\]\"]"]
+        ).finditer,
+    )

@@ -1,0 +1,1 @@
+"""The Luigi layer: the only part of the pipeline that knows about scheduling."""

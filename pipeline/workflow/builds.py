@@ -1,0 +1,76 @@
+"""What every corpus build shares: its options, and how a corpus replaces the one before."""
+
+from pathlib import Path
+
+import luigi
+
+from pipeline import cache, destination
+from pipeline.card import closing_table
+from pipeline.corpus import CorpusFolder, Manifest
+from pipeline.errors import TriplepointError
+from pipeline.workflow.base import Goal, Steps
+
+LARGEST_Q = 50
+
+
+def setting(name: str) -> dict[str, str]:
+    """Lets the `[triplepoint]` section of luigi.cfg set an option for every build."""
+    return {"section": "triplepoint", "name": name}
+
+
+class BuildCorpus(Goal):
+    out = luigi.Parameter()
+    cache = luigi.Parameter(
+        default=cache.DEFAULT,
+        config_path=setting("cache"),
+        description="Folder for downloads and finished stages, shared between corpora",
+    )
+    q = luigi.OptionalIntParameter(default=None, description="Set Q instead of computing it")
+
+    @property
+    def cache_folder(self) -> Path:
+        return Path(self.cache).expanduser().absolute()
+
+    @property
+    def out_folder(self) -> Path:
+        return Path(self.out).expanduser().resolve()
+
+    def fingerprint(self) -> str | None:
+        """What the manifest should say, or None while the inputs are not at hand."""
+        raise NotImplementedError
+
+    def prepare(self) -> Steps:
+        """Yield the stages that the corpus needs."""
+        raise NotImplementedError
+
+    def write(self, out: Path) -> None:
+        raise NotImplementedError
+
+    def is_reached(self) -> bool:
+        stored = CorpusFolder(self.out_folder).manifest.fingerprint
+        return stored == self.fingerprint() and destination.is_settled(self.out_folder)
+
+    def run(self) -> Steps:
+        out = self.out_folder
+        if self.q is not None and not 1 <= self.q <= LARGEST_Q:
+            raise TriplepointError(f"--q must be from 1 to {LARGEST_Q}, not {self.q}.")
+        if self.cache_folder.resolve().is_relative_to(out):
+            raise TriplepointError(
+                f"--cache lies inside --out {self.out}. Give each its own folder."
+            )
+        destination.check_destination(out)
+        yield from self.prepare()
+        with cache.lock(out):
+            destination.recover(out)
+            if not self.complete():
+                with destination.replacing(out) as partial:
+                    self.write(partial)
+
+    def on_success(self) -> None:
+        print(closing_table(Manifest.load(self.out_folder), Path(self.out)), flush=True)
+
+
+@BuildCorpus.event_handler(luigi.Event.DEPENDENCY_PRESENT)
+def _report_nothing_to_do(task: BuildCorpus) -> None:
+    print("Nothing to do: the dumps and settings have not changed.")
+    task.on_success()
