@@ -1,21 +1,29 @@
-"""A run folder: training into one, and generating from one."""
+"""A run folder: training into one, and generating from one. See docs/training.md."""
 
 import json
+import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
+from model.files import PARTIAL, replacing
 from model.reslot import reslot
-from model.system import INPUT_COLUMNS, Generation, System
+from model.system import INPUT_COLUMNS, PRESETS, Generation, System
 from model.systems import DEFAULT_SYSTEM, system_class
 from pipeline.corpus import LEXICON, CorpusFolder
+from pipeline.errors import TriplepointError
+from pipeline.progress import say
 from pipeline.slots import Lexicon
 
 FORMAT_VERSION = 1
 RECORD = "run.json"
+LOCK = "run.lock"
+WIDEST_BEAM = 512
 
 
 @dataclass(frozen=True)
@@ -34,11 +42,39 @@ class Record:
     format_version: int = FORMAT_VERSION
 
     def save(self, folder: Path) -> None:
-        (folder / RECORD).write_text(json.dumps(asdict(self), indent=2) + "\n", "utf-8")
+        with replacing(folder / RECORD) as partial:
+            partial.write_text(json.dumps(asdict(self), indent=2) + "\n", "utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> "Record":
-        return cls(**json.loads((folder / RECORD).read_bytes()))
+        if not (folder / RECORD).is_file():
+            cause = f"it has no {RECORD}" if folder.is_dir() else "there is no such folder"
+            raise TriplepointError(
+                f"{folder} is not a run: {cause}. "
+                "Make one with `triplepoint train CORPUS --out RUN`."
+            )
+        try:
+            fields = json.loads((folder / RECORD).read_bytes())
+            if fields["format_version"] > FORMAT_VERSION:
+                raise TriplepointError(
+                    f"{folder} has the newer run format {fields['format_version']}; this release "
+                    f"reads up to {FORMAT_VERSION}. Upgrade Triplepoint."
+                )
+            return cls(**fields)
+        except (ValueError, KeyError, TypeError) as error:
+            raise TriplepointError(
+                f"{folder} is not a run, or its {RECORD} is damaged ({error!r}). "
+                "Train into a new folder."
+            ) from error
+
+    def differences(self, other: "Record") -> list[str]:
+        """What keeps `other` from being the same training, in words."""
+        if self.corpus_fingerprint != other.corpus_fingerprint:
+            return ["another corpus"]
+        mine, theirs = ({"system": r.system, "preset": r.preset} for r in (self, other))
+        if mine == theirs:
+            mine, theirs = self.settings, json.loads(json.dumps(other.settings))
+        return [f"{k} {mine.get(k)}, not {v}" for k, v in theirs.items() if mine.get(k) != v]
 
 
 @dataclass(frozen=True)
@@ -54,10 +90,25 @@ class Run:
     def load(cls, path: str | Path, device: str = "auto") -> "Run":
         path = Path(path)
         record = Record.load(path)
-        lexicon = Lexicon.load(path / LEXICON)
-        model = system_class(record.system)(path, lexicon, record.settings, device)
-        model.load()
+        unfinished = f"The training of {path} has not finished"
+        try:
+            lexicon = Lexicon.load(path / LEXICON)
+            model = system_class(record.system)(path, lexicon, record.settings, device)
+            model.load()
+        except TriplepointError:
+            raise
+        except Exception as error:  # each library that reads a file has errors of its own
+            raise TriplepointError(
+                f"{path} is damaged ({error}). Copy the run again, or train into a new folder."
+                if record.finished
+                else f"{unfinished}. Repeat its `triplepoint train` command to go on."
+            ) from error
+        if not record.finished:
+            say(f"{unfinished}. Using its best weights so far.")
         return cls(path, record, lexicon, model)
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.path)!r}, system={self.system!r})"
 
     @property
     def system(self) -> str:
@@ -67,6 +118,10 @@ class Run:
         self, rows: pa.Table, lexicon: Lexicon, beam: int = 8, seed: int = 0, trace: bool = False
     ) -> list[Generation]:
         """A summary for each row of a corpus whose lexicon is `lexicon`."""
+        if not 1 <= beam <= WIDEST_BEAM:
+            raise TriplepointError(f"The beam must be from 1 to {WIDEST_BEAM} wide, not {beam}.")
+        if not len(rows):
+            return []
         return self.model.generate(self.inputs(rows, lexicon), beam, seed, trace)
 
     def inputs(self, rows: pa.Table, lexicon: Lexicon) -> pa.Table:
@@ -86,15 +141,66 @@ def train(
 ) -> Record:
     """Train `system` into the folder `out`, or resume it there. `changes` replace settings."""
     source, out = CorpusFolder(corpus), Path(out)
-    changes |= {"epochs": epochs} if epochs else {}
-    settings = system_class(system).choose_settings(preset, source.manifest, changes)
-    record = Record(system, preset, settings, source.manifest.name, source.manifest.fingerprint)
-    out.mkdir(parents=True, exist_ok=True)
-    record.save(out)
-    source.lexicon.save(out / LEXICON)
-    started = time.monotonic()
-    outcome = system_class(system)(out, source.lexicon, settings, device).train(source)
-    outcome = replace(outcome, seconds=outcome.seconds or time.monotonic() - started)
-    record = replace(record, finished=True, **asdict(outcome))
-    record.save(out)
+    manifest = source.manifest
+    if preset not in PRESETS:
+        raise TriplepointError(f"There is no preset {preset!r}. Choose {', '.join(PRESETS)}.")
+    if not manifest.splits.get("train"):
+        raise TriplepointError(f"{corpus} has no training examples. Build a larger corpus.")
+    changes |= {} if epochs is None else {"epochs": epochs}
+    settings = system_class(system).choose_settings(preset, manifest, changes)
+    model = system_class(system)(out, source.lexicon, settings, device)
+    record = Record(system, preset, settings, manifest.name, manifest.fingerprint)
+    if int(os.environ.get("RANK", 0)):
+        # Under torchrun, the first process keeps the folder.
+        if not (record := _earlier(out, record)).finished:
+            model.train(source)
+        return record
+    with _claimed(out, record) as record:
+        if record.finished:
+            say(f"{out} is already trained.")
+            return record
+        record.save(out)
+        with replacing(out / LEXICON) as partial:
+            source.lexicon.save(partial)
+        started = time.monotonic()
+        outcome = model.train(source)
+        outcome = replace(outcome, seconds=outcome.seconds or time.monotonic() - started)
+        record = replace(record, finished=True, **asdict(outcome))
+        record.save(out)
     return record
+
+
+def _earlier(out: Path, wanted: Record) -> Record:
+    """The record of the same training in `out`, or `wanted` if there is none yet."""
+    if not (out / RECORD).exists():
+        return wanted
+    earlier = Record.load(out)
+    if differences := earlier.differences(wanted):
+        raise TriplepointError(
+            f"{out} holds a run with {'; '.join(differences)}. "
+            "Repeat its own command to resume it, or train into a new folder."
+        )
+    return earlier
+
+
+@contextmanager
+def _claimed(out: Path, wanted: Record) -> Iterator[Record]:
+    """Hold a folder that is new, empty, or this training's own."""
+    from filelock import FileLock, Timeout
+
+    ours = {LOCK, RECORD + PARTIAL, ".DS_Store"}
+    foreign = out.exists() and (not out.is_dir() or {path.name for path in out.iterdir()} - ours)
+    if foreign and not (out / RECORD).exists():
+        raise TriplepointError(f"{out} exists and is not a run. Train into a new or empty folder.")
+    if (earlier := _earlier(out, wanted)).finished:
+        yield earlier
+        return
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(out / LOCK).acquire(blocking=False)
+    except Timeout:
+        raise TriplepointError(
+            f"Another process is training into {out}. Wait for it, or choose another folder."
+        ) from None
+    with held:
+        yield _earlier(out, wanted)

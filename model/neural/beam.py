@@ -1,0 +1,104 @@
+"""Beam search over a whole batch. An input leaves the batch as soon as its search is over."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from model.neural.network import State
+from model.neural.vocabulary import END, PAD, START
+
+Step = Callable[[State, Tensor], tuple[Tensor, State]]
+"""As `Network.step`."""
+
+
+@dataclass(frozen=True)
+class Search:
+    beam: int
+    longest: int
+    """Tokens, without `<end>`."""
+    length_penalty: float = 0.0
+    repeat: int = 0
+    """No run of this many tokens occurs twice. 0 allows any."""
+    banned: tuple[int, ...] = ()
+
+    def penalty(self, length: int) -> float:
+        return (length + 1) ** self.length_penalty
+
+
+class Hypothesis(NamedTuple):
+    tokens: list[int]
+    """Without `<start>` and `<end>`."""
+    log_probability: float
+
+
+@torch.inference_mode()
+def beam_search(
+    step: Step, state: State, search: Search, forbidden: Tensor | None = None
+) -> list[list[Hypothesis]]:
+    """Each input's finished hypotheses, the best first. `forbidden` [B, V] rules tokens out.
+
+    A hypothesis is finished if, with `<end>`, it scores as well as the last one that goes on. An
+    input is done when its best finished hypothesis ranks above all that go on.
+    """
+    count, device = len(state.hidden[0]), state.hidden[0].device
+    banned = torch.tensor([PAD, START, END, *search.banned], device=device)
+    inputs = torch.arange(count, device=device)
+    history = torch.full((count, 1, 1), START, device=device)
+    scores = torch.zeros(count, 1, device=device)
+    best = torch.full((count,), -math.inf, device=device)
+    finished: list[list[Hypothesis]] = [[] for _ in range(count)]
+    for length in range(search.longest + 1):
+        totals, state = step(state, history[:, :, -1])
+        totals += scores[:, :, None]
+        ended = totals[:, :, END].clone()
+        totals.index_fill_(2, banned, -math.inf)
+        if forbidden is not None:
+            totals.masked_fill_(forbidden[inputs, None], -math.inf)
+        _block_repeats(totals, history, search.repeat)
+        scores, parents, tokens = _top(totals, search.beam)
+
+        ends = ((ended >= scores[:, -1:]) | (length == search.longest)) & (length > 0)
+        found = inputs[ends.nonzero()[:, 0]], history[ends][:, 1:], ended[ends]
+        for index, *hypothesis in zip(*(tensor.tolist() for tensor in found), strict=True):
+            finished[index].append(Hypothesis(*hypothesis))
+        best = best.maximum(ended.where(ends, -math.inf).amax(1) / search.penalty(length))
+
+        going = (scores[:, 0] / search.penalty(length) > best).nonzero()[:, 0]
+        if not len(going):
+            break
+        memory = state.memory
+        if len(going) < len(inputs):
+            memory = tuple(tensor[going] for tensor in memory)
+            inputs, best, scores = inputs[going], best[going], scores[going]
+        chosen = going[:, None], parents[going]
+        history = torch.cat([history[chosen], tokens[going, :, None]], 2)
+        state = State(memory, tuple(tensor[chosen] for tensor in state.hidden))
+    return [
+        sorted(hypotheses, key=lambda h: -h.log_probability / search.penalty(len(h.tokens)))
+        for hypotheses in finished
+    ]
+
+
+def _top(totals: Tensor, beam: int) -> tuple[Tensor, Tensor, Tensor]:
+    """The best scores [B, beam] of `totals` [B, K, V], with their hypotheses and tokens.
+
+    They lie in the columns with the best maxima, and `amax` is far quicker than `topk`.
+    """
+    width = min(beam, totals.shape[2])
+    columns = totals.amax(1).topk(width).indices
+    few = totals.gather(2, columns[:, None].expand(-1, totals.shape[1], -1)).flatten(1)
+    scores, places = few.topk(min(beam, few.shape[1]))
+    return scores, places // width, columns.gather(1, places % width)
+
+
+def _block_repeats(totals: Tensor, history: Tensor, size: int) -> None:
+    """Rule out each token that would complete a run of `size` tokens for the second time."""
+    if not 0 < size < history.shape[2]:
+        return
+    runs = history.unfold(2, size, 1)
+    same = (runs[..., :-1] == runs[:, :, -1:, 1:]).all(3)
+    totals.scatter_(2, torch.where(same, runs[..., -1], PAD), -math.inf)

@@ -1,0 +1,62 @@
+"""The device, its number formats, and the other processes under `torchrun`."""
+
+import ctypes
+import os
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from torch import distributed
+
+from pipeline.errors import TriplepointError
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+
+
+def choose_device(name: str) -> torch.device:
+    """`auto` is CUDA if there is any. Under `torchrun`, `cuda` is this process's own GPU."""
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name == "cuda":
+        name = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"
+    known = ["cpu"]
+    if name != "cpu":
+        known += [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    if name not in known:
+        raise TriplepointError(f"There is no device {name!r} here. Choose {' or '.join(known)}.")
+    return torch.device(name)
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware multiplies bfloat16 itself. Emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_capability(device)[0] >= 8
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+def keep_freed_memory() -> None:
+    """glibc hands each large block back to the system, which then clears it again at every step."""
+    if platform.system() == "Linux" and platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_MAX, 0)
+        mallopt(_M_TRIM_THRESHOLD, 1 << 30)
+
+
+@contextmanager
+def training_on(device: torch.device) -> Iterator[tuple[int, int]]:
+    """Prepare the process for training. Gives its rank and the number of processes."""
+    world = int(os.environ.get("WORLD_SIZE", 1))
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
+    if world > 1:
+        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    keep_freed_memory()
+    # The gradients of very unlikely tokens are denormal, which slows a CPU's products many times.
+    torch.set_flush_denormal(True)
+    try:
+        yield (distributed.get_rank() if world > 1 else 0), world
+    finally:
+        torch.set_flush_denormal(False)
+        if world > 1:
+            distributed.destroy_process_group()

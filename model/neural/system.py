@@ -1,0 +1,212 @@
+"""What a neural system need not write: vocabularies, training, loading and generating."""
+
+import json
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+import pyarrow as pa
+import torch
+
+from model.files import replacing
+from model.neural.beam import Search, beam_search
+from model.neural.checkpoint import BEST, load_tensors
+from model.neural.examples import TARGET, Examples, Streams
+from model.neural.hardware import choose_device, keep_freed_memory, training_on
+from model.neural.network import Network
+from model.neural.ragged import Ragged
+from model.neural.settings import PAPER_BIOGRAPHIES_TOKENS, PRESETS, Settings, changed
+from model.neural.trainer import Trainer, initialise
+from model.neural.vocabulary import END, Vocabulary, tuple_classes
+from model.system import INPUT_COLUMNS, Generation, Outcome, System, Word
+from pipeline.corpus import CorpusFolder, Manifest
+from pipeline.progress import Progress, say
+from pipeline.slots import Lexicon
+
+VOCABULARIES = "vocabularies.json"
+HYPOTHESES = {"cpu": 512, "cuda": 4096}
+"""How many the beam search holds at once."""
+
+
+class NeuralSystem(System):
+    presets: ClassVar[Mapping[str, Settings]] = PRESETS
+    columns: ClassVar[Sequence[str]]
+    """What `sources` and `targets` read. `triples.list.element.predicate` names one field."""
+
+    source_vocabulary: Vocabulary
+    target_vocabulary: Vocabulary
+    longest: int
+    network: Network
+
+    def __init__(
+        self, folder: Path, lexicon: Lexicon, settings: Mapping[str, Any], device: str
+    ) -> None:
+        super().__init__(folder, lexicon, settings, device)
+        self.settings = replace(self.presets["default"], **settings)
+        self.hardware = choose_device(device)
+
+    @abstractmethod
+    def sources(self, rows: pa.Table) -> dict[str, pa.Array]:
+        """Named lists for each row. Strings go through the source vocabulary; numbers stay."""
+
+    @abstractmethod
+    def targets(self, rows: pa.Table) -> pa.Array:
+        """The list of target tokens for each row."""
+
+    @abstractmethod
+    def build_network(self) -> Network:
+        """An untrained network. The vocabularies are known by now."""
+
+    @abstractmethod
+    def realise(self, row: dict[str, Any], tokens: list[str], seed: int) -> list[Word]:
+        """What the generated tokens read as."""
+
+    def reserved(self) -> list[str]:
+        """Target tokens that follow the special ones in this order, however rare they are."""
+        return []
+
+    def forbidden(self, rows: pa.Table) -> torch.Tensor | None:
+        """A mask [B, V] of the target tokens that each row's summary must not hold."""
+        return None
+
+    @classmethod
+    def choose_settings(
+        cls, preset: str, corpus: Manifest, changes: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        settings = cls.presets[preset]
+        if settings.paper and corpus.name == "biographies":
+            settings = replace(settings, target_tokens=PAPER_BIOGRAPHIES_TOKENS)
+        settings = changed(settings, changes)
+        if settings.examples and "epochs" not in changes:
+            enough = max(1, round(settings.examples / corpus.splits["train"]))
+            settings = replace(settings, epochs=min(settings.epochs, enough))
+        return asdict(settings)
+
+    def prepare(self, corpus: CorpusFolder) -> tuple[Examples, Examples]:
+        """Build the vocabularies, and number the training examples and some for validation."""
+        settings, stand_in = self.settings, tuple_classes(corpus)
+        streams = self._streams(self._tables(corpus, "train"))
+        source, target = streams.source, streams.target
+        self.source_vocabulary = Vocabulary.of(source, None, settings.least_count)
+        self.target_vocabulary = Vocabulary.of(
+            target, settings.target_tokens, settings.least_count, self.reserved(), stand_in
+        )
+        vocabularies = self.source_vocabulary, self.target_vocabulary
+        training = streams.examples(*vocabularies, stand_in)
+        self.target_vocabulary.counts[END] = len(training)
+        self.longest = max(1, int(np.quantile(training.targets.lengths, 0.999)))
+
+        split = _held_out(corpus)
+        stride = -(-corpus.manifest.splits[split] // settings.validation_rows)
+        spread = (t.take(np.arange(0, len(t), stride)) for t in self._tables(corpus, split))
+        return training, self._streams(spread).examples(*vocabularies, stand_in)
+
+    def train(self, corpus: CorpusFolder) -> Outcome:
+        training, validation = self.prepare(corpus)
+        shown = next(corpus.tables(_held_out(corpus), INPUT_COLUMNS))
+        shown = shown.take(sorted({0, len(shown) // 2}))
+        self.network = initialise(self.build_network, self.settings)
+
+        def show() -> None:
+            for generation in self.generate(shown, beam=4, seed=0, trace=False):
+                say("  " + "".join(filter(str.isprintable, generation.text)))
+
+        with training_on(self.hardware) as (rank, world):
+            if rank == 0:
+                self._save_vocabularies()
+                weights = sum(parameter.numel() for parameter in self.network.parameters())
+                where = f"{world} x {self.hardware.type}" if world > 1 else self.hardware
+                say(f"Training {weights:,} weights on {len(training):,} examples, on {where}.")
+            trainer = Trainer(self.network, self.settings, self.hardware, rank, world)
+            return trainer.fit(training, validation, self.folder, show)
+
+    def load(self) -> None:
+        saved = json.loads((self.folder / VOCABULARIES).read_bytes())
+        self.source_vocabulary = Vocabulary(**saved["source"])
+        self.target_vocabulary = Vocabulary(**saved["target"])
+        self.longest = saved["longest"]
+        self.network = self.build_network()
+        load_tensors(self.folder / BEST, self.network.state_dict())
+        self.network.to(self.hardware).eval()
+
+    def search(self, beam: int) -> Search:
+        settings = self.settings
+        banned = () if settings.paper else tuple(self.target_vocabulary.placeholders())
+        return Search(beam, self.longest, settings.length_penalty, settings.repeat, banned)
+
+    def inputs(self, rows: pa.Table) -> Examples:
+        return Streams([self.sources(rows)]).examples(
+            self.source_vocabulary, self.target_vocabulary
+        )
+
+    @torch.inference_mode()
+    def generate(self, rows: pa.Table, beam: int, seed: int, trace: bool) -> list[Generation]:
+        keep_freed_memory()
+        self.network.eval()
+        search, tokens = self.search(beam), self.target_vocabulary.tokens
+        progress = Progress("Summarising", len(rows), "inputs")
+        size = max(1, HYPOTHESES[self.hardware.type] // beam)
+        generations = []
+        for start in range(0, len(rows), size):
+            part = rows.slice(start, size)
+            examples, records = self.inputs(part), part.to_pylist()
+            batch = examples.batch(np.arange(len(part)), self.hardware)
+            forbidden = self.forbidden(part)
+            if forbidden is not None:
+                forbidden = forbidden.to(self.hardware)
+            ranked = beam_search(self.network.step, self.network.start(batch), search, forbidden)
+            found = [hypotheses[0].tokens if hypotheses else [] for hypotheses in ranked]
+            summaries = [
+                self.realise(record, [tokens[number] for number in numbers], seed)
+                for record, numbers in zip(records, found, strict=True)
+            ]
+            if trace:
+                summaries = self._traced(examples, found, records, summaries)
+            generations += map(Generation.of, summaries)
+            progress.advance(len(part))
+        return generations
+
+    def _traced(
+        self,
+        inputs: Examples,
+        found: list[list[int]],
+        records: list[dict[str, Any]],
+        summaries: list[list[Word]],
+    ) -> list[list[Word]]:
+        """Read the summaries through once more, to see what the network did at each word."""
+        targets = Ragged.of(np.concatenate(found), [len(numbers) for numbers in found])
+        batch = replace(inputs, targets=targets).batch(np.arange(len(found)), self.hardware)
+        trace = self.network.trace(batch)
+        if trace is None:
+            return summaries
+        p_gen, attention = (tensor.tolist() for tensor in trace)
+        return [
+            [
+                replace(word, p_gen=p_gen[i][t], attention=attention[i][t][: len(row["triples"])])
+                for t, word in enumerate(words)
+            ]
+            for i, (row, words) in enumerate(zip(records, summaries, strict=True))
+        ]
+
+    def _tables(self, corpus: CorpusFolder, split: str) -> Iterator[pa.Table]:
+        progress = Progress(f"Reading {split}", corpus.manifest.splits[split], "examples")
+        for table in corpus.tables(split, list(self.columns)):
+            yield table
+            progress.advance(len(table))
+
+    def _streams(self, tables: Iterable[pa.Table]) -> Streams:
+        return Streams(self.sources(rows) | {TARGET: self.targets(rows)} for rows in tables)
+
+    def _save_vocabularies(self) -> None:
+        source, target = asdict(self.source_vocabulary), asdict(self.target_vocabulary)
+        text = json.dumps({"source": source, "target": target, "longest": self.longest})
+        with replacing(self.folder / VOCABULARIES) as partial:
+            partial.write_text(text, "utf-8")
+
+
+def _held_out(corpus: CorpusFolder) -> str:
+    """A corpus of a few rows may have none for validation."""
+    return "validation" if corpus.manifest.splits.get("validation") else "train"

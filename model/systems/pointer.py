@@ -1,0 +1,199 @@
+"""The paper's pointer-generator (section 3). docs/model.md maps its equations to this file."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from model.neural.gru import TokenGRU
+from model.neural.network import Batch, Network, State
+from model.neural.output import OutputLayer
+from model.neural.ragged import relist, whole
+from model.neural.settings import Settings
+from model.neural.system import NeuralSystem
+from model.neural.triples import TRIPLE_COLUMNS, TripleEncoder, pad_triples, triple_sources
+from model.neural.vocabulary import SPECIALS, Vocabulary
+from model.system import Word
+from pipeline.tokens import slot_of, slot_token, token_text
+
+FIRST_SLOT = len(SPECIALS)
+NEVER = -1e9
+"""A logit whose probability is exactly zero. Unlike -inf, it gives no NaN when all are masked."""
+
+
+class Memory(NamedTuple):
+    """An input as the decoder reads it. Eq. 6 is linear, so the triples are mapped beforehand."""
+
+    keys: Tensor
+    """[B, E, m]: W_a h_f."""
+    values: Tensor
+    """[B, E, m]: W_c h_f."""
+    switches: Tensor
+    """[B, E, 1]: each triple's term in Eq. 11."""
+    padding: Tensor
+    """[B, 1, E]: NEVER where there is no triple, else 0."""
+    null: Tensor
+    """[B, Q * E_max]: NEVER at a null slot, else 0."""
+
+
+class Attended(NamedTuple):
+    attention: Tensor
+    """[B, T, E]: Eq. 5."""
+    mixed: Tensor
+    """[B, T, m]: Eq. 7."""
+    switch: Tensor
+    """[B, T]: the logit of p_gen."""
+    log_q: Tensor
+    """[B, T, E]: the logarithm of Eq. 10 for any slot of the triple that is not null."""
+
+
+class PointerNetwork(Network):
+    def __init__(
+        self, sources: int, targets: Vocabulary, q: int, e_max: int, settings: Settings
+    ) -> None:
+        super().__init__()
+        m, self.q, self.e_max = settings.size, q, e_max
+        self.encoder = TripleEncoder(sources, settings)
+        self.decoder = TokenGRU(len(targets), settings)
+        self.w_a, self.w_c, self.w_h = (nn.Linear(m, m, bias=False) for _ in range(3))
+        self.switch_c, self.switch_h = nn.Linear(m, 1, bias=False), nn.Linear(m, 1)
+        self.output = OutputLayer(m, targets, settings, reserved=q * e_max)
+        # A part of W_y that all slots of one rank share, so that each position need not learn anew
+        # when a second form reads better than a first.
+        self.ranks = None if settings.paper else nn.Linear(m, q, bias=False)
+        self.key_scale = 1.0 if settings.paper else m**-0.5
+        self.dropout = nn.Dropout(settings.dropout)
+
+    def remember(self, batch: Batch) -> Memory:
+        triples = self.encoder.encode(batch)
+        mapped = self.w_a(triples) * self.key_scale, self.w_c(triples), self.switch_c(triples)
+        keys, values, switches = (pad_triples(tensor, batch) for tensor in mapped)
+        slots = batch.sources["slots"]
+        null = NEVER * (functional.pad(slots, (0, self.q * self.e_max - slots.shape[1])) == 0)
+        padding = NEVER * (batch.sources["predicate"][:, None] == 0)
+        return Memory(keys, values, switches, padding, null)
+
+    def attend(self, memory: Memory, hidden: Tensor) -> Attended:
+        """Eq. 5 to 7 and 9 to 11 for any number of decoder states [B, T, m] at once."""
+        scores = hidden @ memory.keys.mT + memory.padding
+        attention = scores.softmax(2)
+        mixed = torch.tanh(attention @ memory.values + self.w_h(hidden))
+        switch = (attention @ memory.switches + self.switch_h(hidden))[..., 0].to(scores.dtype)
+        forms = (memory.null == 0).view(-1, 1, self.e_max, self.q).sum(3)[..., : scores.shape[2]]
+        log_forms = forms.to(scores.dtype).log().clamp(min=NEVER)
+        log_q = scores - (scores + log_forms).logsumexp(2, keepdim=True)
+        # With nothing to copy, p_gen is 1.
+        return Attended(attention, mixed, switch.where(forms.any(2), -NEVER), log_q)
+
+    def slot_offsets(self, mixed: Tensor, null: Tensor) -> Tensor:
+        return null if self.ranks is None else null + self.ranks(mixed).tile(self.e_max)
+
+    def loss(self, batch: Batch) -> Tensor:
+        """Eq. 1, with Eq. 12 worked out for the target tokens alone."""
+        memory = self.remember(batch)
+        attended = self.attend(memory, self.decoder(batch.previous))
+        mixed, switch, log_q = (t.flatten(0, 1).index_select(0, batch.real) for t in attended[1:])
+        mixed = self.dropout(mixed)
+        null = memory.null[batch.real // batch.previous.shape[1]]
+        generated = self.output.log_likelihood(mixed, batch.target, self.slot_offsets(mixed, null))
+        triple = (batch.target - FIRST_SLOT) // self.q
+        is_slot = (triple >= 0) & (triple < self.e_max)
+        copied = log_q.gather(1, (triple * is_slot)[:, None])[:, 0].where(is_slot, NEVER)
+        return -_mix(switch, generated, copied).sum()
+
+    def start(self, batch: Batch) -> State:
+        memory = self.remember(batch)
+        return State(memory, (torch.zeros_like(memory.keys[:, :1]),))
+
+    def step(self, state: State, tokens: Tensor) -> tuple[Tensor, State]:
+        """Eq. 12 for every token."""
+        memory = Memory(*state.memory)
+        hidden = self.decoder.step(tokens, state.hidden[0])
+        _, mixed, switch, log_q = self.attend(memory, hidden)
+        null, switch = memory.null[:, None], switch[..., None]
+        result = self.output.log_probabilities(mixed, self.slot_offsets(mixed, null))
+        width = log_q.shape[2] * self.q
+        slots = slice(FIRST_SLOT, FIRST_SLOT + width)
+        copied = log_q.repeat_interleave(self.q, 2).where(null[..., :width] == 0, NEVER)
+        either = _mix(switch, result[..., slots], copied)
+        result += functional.logsigmoid(switch)
+        result[..., slots] = either
+        return result, State(memory, (hidden,))
+
+    def trace(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        attended = self.attend(self.remember(batch), self.decoder(batch.previous))
+        return attended.switch.sigmoid(), attended.attention
+
+
+def _mix(switch: Tensor, generated: Tensor, copied: Tensor) -> Tensor:
+    """Eq. 12 in logarithms."""
+    log_sigmoid = functional.logsigmoid
+    return torch.logaddexp(log_sigmoid(switch) + generated, log_sigmoid(-switch) + copied)
+
+
+class Pointer(NeuralSystem):
+    columns = (*TRIPLE_COLUMNS, "slots", "target")
+
+    @property
+    def q(self) -> int:
+        return self.lexicon.q
+
+    @property
+    def merged(self) -> int:
+        """How many of the corpus's slots make one of the network's."""
+        return self.lexicon.q // self.q
+
+    def reserved(self) -> list[str]:
+        return [slot_token(slot + 1) for slot in range(self.q * self.lexicon.e_max)]
+
+    def sources(self, rows: pa.Table) -> dict[str, pa.Array]:
+        slots = whole(rows["slots"])
+        filled = slots.flatten().is_valid().cast(pa.uint8())
+        if self.merged > 1:
+            filled = pa.array(np.asarray(filled).reshape(-1, self.merged).max(1))
+            slots = whole(rows["triples"])
+        return triple_sources(rows) | {"slots": relist(slots, filled)}
+
+    def targets(self, rows: pa.Table) -> pa.Array:
+        return rows[self.columns[-1]]
+
+    def build_network(self) -> Network:
+        sources, targets = len(self.source_vocabulary), self.target_vocabulary
+        return PointerNetwork(sources, targets, self.q, self.lexicon.e_max, self.settings)
+
+    def realise(self, row: dict[str, Any], tokens: list[str], seed: int) -> list[Word]:
+        name, slots = self.lexicon.item_name(row["label"]), row["slots"]
+        words = []
+        for token in tokens:
+            if number := slot_of(token):
+                places = range((number - 1) * self.merged, number * self.merged)
+                slot = next(place for place in places if slots[place] is not None)
+                words.append(Word(token, slots[slot], slot + 1, slot // self.lexicon.q + 1))
+            else:
+                words.append(Word(token, token_text(token, name, slots)))
+        return words
+
+
+class PointerTuples(Pointer):
+    """Also writes the entities outside the triples, as surface form tuples."""
+
+    columns = (*TRIPLE_COLUMNS, "slots", "target_with_tuples")
+
+
+class PointerSingle(Pointer):
+    """The paper's adaptation of See et al.: one form for each triple."""
+
+    @property
+    def q(self) -> int:
+        return 1
+
+    def targets(self, rows: pa.Table) -> pa.Array:
+        lists = whole(super().targets(rows))
+        tokens, places = lists.flatten(), range(self.merged * self.lexicon.e_max)
+        old = pa.array([slot_token(place + 1) for place in places])
+        new = pa.array([slot_token(place // self.merged + 1) for place in places])
+        return relist(lists, pc.coalesce(new.take(pc.index_in(tokens, old)), tokens))

@@ -1,0 +1,55 @@
+"""`triplepoint train`: from a corpus to a run folder."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from model.systems import DEFAULT_SYSTEM, SYSTEMS
+from pipeline.errors import TriplepointError
+
+Device = Annotated[str, typer.Option(help="cpu, cuda or cuda:N. auto takes CUDA if there is any.")]
+
+
+def train(
+    corpus: Annotated[Path, typer.Argument(help="A corpus folder.")],
+    out: Annotated[Path, typer.Option(help="The run folder: new, or one to resume.")],
+    system: Annotated[str, typer.Option(help=f"One of {', '.join(SYSTEMS)}.")] = DEFAULT_SYSTEM,
+    preset: Annotated[
+        str, typer.Option(help="default, paper (exactly as published) or small (for a CPU).")
+    ] = "default",
+    epochs: Annotated[
+        int | None, typer.Option(min=1, help="At most this many. Else the preset decides.")
+    ] = None,
+    device: Device = "auto",
+    seed: Annotated[int, typer.Option(min=0, help="Fixes the first weights and the batches.")] = 0,
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="Change a setting, as in batch_size=256."),
+    ] = None,
+) -> None:
+    """Train a system on a corpus. After an interruption, the same command resumes."""
+    from model import run
+
+    given = {"seed": seed, "epochs": epochs} | dict(map(_change, changes or ()))
+    record = run.train(corpus, out, system, preset, device=device, **given)
+    if not record.finished:  # one of torchrun's other processes
+        return
+    loss = record.validation_loss
+    details = "" if loss is None else f", {record.epochs} epochs, validation loss {loss:.3f}"
+    print(f"{out}: {record.system}, {record.seconds:,.0f} s{details}")
+    print(f"Next: triplepoint evaluate {out} {corpus}")
+
+
+def _change(text: str) -> tuple[str, Any]:
+    name, _, value = (part.strip() for part in text.partition("="))
+    name = name.replace("-", "_")
+    if name in ("corpus", "out", "system", "preset", "device"):
+        raise TriplepointError(f"{name} is not a setting. See `triplepoint train --help`.")
+    try:
+        return name, json.loads(value.lower())
+    except ValueError:
+        raise TriplepointError(
+            f"Cannot read --set {text}. Write a name, = and a number, as in dropout=0.2."
+        ) from None
