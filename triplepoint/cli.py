@@ -5,6 +5,8 @@ import sys
 import typer
 
 from pipeline.errors import TriplepointError
+from triplepoint.commands.inspect import inspect
+from triplepoint.commands.view import view
 
 app = typer.Typer(
     help="Generate text from knowledge graphs, and inspect the corpora behind it.",
@@ -12,6 +14,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(inspect)
+app.command()(view)
 
 
 def main() -> None:

@@ -1,0 +1,140 @@
+"""A corpus in Python: examples as records, and everything as pandas DataFrames."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pipeline.corpus import INDEX, SPLITS, SURFACE_FORMS, CorpusFolder, open_parquet, reading
+from pipeline.errors import TriplepointError
+from triplepoint.inspection import export, statistics
+from triplepoint.inspection.example import Example
+from triplepoint.inspection.index import DROPPED, Entry, Index, iri_and_label
+from triplepoint.inspection.scan import equal, read_column, read_rows
+from triplepoint.inspection.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def open_corpus(path: str | Path) -> "Corpus":
+    """Open a corpus folder. Only its manifest is read until you ask for more."""
+    return Corpus(CorpusFolder(Path(path).expanduser()))
+
+
+class Corpus:
+    def __init__(self, folder: CorpusFolder) -> None:
+        self.folder = folder
+        self.manifest = folder.manifest
+        self.index = Index(folder.path / INDEX)
+
+    def __len__(self) -> int:
+        return sum(self.manifest.splits.values())
+
+    def __repr__(self) -> str:
+        return f"<Corpus {self.manifest.name} in {self.folder.path}: {len(self):,} examples>"
+
+    def __getitem__(self, name: str) -> Example:
+        """The (first) example of an entity, by its name, `dbr:` form or IRI."""
+        return self.load(self.positions(name)[:1])[0]
+
+    def sample(
+        self,
+        n: int = 5,
+        seed: int = 0,
+        *,
+        entity: str | None = None,
+        type: str | None = None,
+        split: str | None = None,
+    ) -> list[Example]:
+        """Up to `n` random examples. A larger `n` with the same seed adds to the end."""
+        if n < 0 or seed < 0:
+            raise TriplepointError("A sample's size and seed cannot be negative.")
+        positions = self.positions(entity, type, split)
+        return self.load(np.random.default_rng(seed).permutation(positions)[:n])
+
+    def examples(
+        self, split: str | None = None, type: str | None = None, columns: list[str] | None = None
+    ) -> "pd.DataFrame":
+        """A row for each example, with the shards' columns (or just `columns`) and `split`."""
+        wanted = self.index.class_iri(type) if type else None
+        parts = []
+        for name in [split] if split else SPLITS:
+            table = self.folder.read(name, columns and list(dict.fromkeys([*columns, "type"])))
+            if wanted:
+                table = table.filter(pc.equal(table["type"], wanted))
+            table = table.select(columns) if columns else table
+            parts.append(table.append_column("split", pa.repeat(name, len(table))))
+        return pa.concat_tables(parts).to_pandas()
+
+    def alignments(self, examples: str | Example | Iterable[Example]) -> "pd.DataFrame":
+        """Table 4 with a row for each slot: of an entity, an example, or a sample."""
+        if isinstance(examples, str):
+            examples = self.load(self.positions(examples))
+        elif isinstance(examples, Example):
+            examples = [examples]
+        return export.alignment_table(examples).frame()
+
+    def surface_forms(self, entity: str | None = None) -> "pd.DataFrame":
+        """The G^k sets of the training split with their counts: all, or one entity's."""
+        path = self.folder.path / SURFACE_FORMS
+        with reading(path):
+            forms = open_parquet(path).read()
+        return (forms if entity is None else forms.take(self._form_rows(entity))).to_pandas()
+
+    def statistics(self, name: str = "corpus") -> "pd.DataFrame":
+        """One of the tables that `triplepoint inspect CORPUS` prints."""
+        tables = {table.name: table for table in self.tables}
+        if name not in tables:
+            raise TriplepointError(f"There is no table {name!r}. Choose {', '.join(tables)}.")
+        return tables[name].frame().set_index(tables[name].columns[0])
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        return statistics.tables(self.folder, self.index.classes)
+
+    def positions(
+        self, entity: str | None = None, type: str | None = None, split: str | None = None
+    ) -> np.ndarray:
+        """Where in the index the examples are that pass these filters."""
+        if split == DROPPED:
+            raise TriplepointError(f"Dropped articles have no example. Choose {', '.join(SPLITS)}.")
+        if entity is None:
+            return self.index.select(type, split)
+        found = self.index.find(entity)
+        self.index.entries(found[:1])[0].check_kept()
+        return found[np.isin(found, self.index.select(type, split))] if type or split else found
+
+    def load(self, positions: np.ndarray) -> list[Example]:
+        entries = self.index.entries(positions)
+        return [
+            Example.from_row(row.to_pylist()[0], entry.split or "", entry.row or 0)
+            for entry, row in zip(entries, self.rows(entries), strict=True)
+        ]
+
+    def rows(self, entries: list[Entry]) -> list[pa.Table]:
+        """Examples as the shards store them."""
+        rows: dict[Entry, pa.Table] = {}
+        for split in SPLITS:
+            if wanted := [entry for entry in entries if entry.split == split]:
+                found = read_rows(self.folder.shards(split), [entry.row or 0 for entry in wanted])
+                rows.update(zip(wanted, found, strict=True))
+        return [rows[entry] for entry in entries]
+
+    def forms(self, entity: str) -> list[dict[str, Any]]:
+        """One entity's G^k set, the commonest form first. It is empty if training never saw it."""
+        rows = read_rows([self.folder.path / SURFACE_FORMS], self._form_rows(entity))
+        return [row.to_pylist()[0] for row in rows]
+
+    def _form_rows(self, entity: str) -> np.ndarray:
+        iri = iri_and_label(entity)[0]
+        exact = equal(self._form_entities, iri)
+        return exact if len(exact) else equal(self._form_entities, iri, ignore_case=True)
+
+    @cached_property
+    def _form_entities(self) -> pa.ChunkedArray:
+        return read_column(self.folder.path / SURFACE_FORMS, "entity")

@@ -1,0 +1,63 @@
+"""The list that a search and filters select, and an example's place in it."""
+
+from dataclasses import asdict
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from triplepoint.inspection.corpus import Corpus
+from triplepoint.inspection.index import Entry
+
+LONGEST_PAGE = 200
+
+
+class Query(NamedTuple):
+    text: str | None
+    type: str | None
+    split: str | None
+
+
+class Browser:
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus, self.index = corpus, corpus.index
+        self.select = lru_cache(maxsize=8)(self._select)
+
+    def page(self, query: Query, start: int, size: int) -> dict[str, Any]:
+        positions, near = self.select(query)
+        entries = self.index.entries(positions[start:][:size][:LONGEST_PAGE])
+        return {"total": len(positions), "near": near, "entries": [*map(self._entry, entries)]}
+
+    def describe(self, query: Query, position: int) -> dict[str, Any]:
+        """An example or a dropped article, with its rank in the list if it is there."""
+        entry = self.index.entries(np.array([position]))[0]
+        ranks = np.flatnonzero(self.select(query)[0] == position)
+        described = {"entry": self._entry(entry), "rank": int(ranks[0]) if len(ranks) else None}
+        if entry.dropped:
+            return described
+        example = self.corpus.load(np.array([position]))[0]
+        return described | {
+            "example": asdict(example),
+            "terms": [example.terms(triple) for triple in example.triples],
+            "texts": [(title, [*map(asdict, text)]) for title, text in example.texts().items()],
+        }
+
+    def _select(self, query: Query) -> tuple[np.ndarray, bool]:
+        """The positions to list, and whether they are only near matches."""
+        passing = self.index.select(query.type, query.split)
+        if query.text is None:
+            return passing, False
+        found = self.index.search(query.text)
+        near = not len(found)
+        found = self.index.near(query.text) if near else found
+        # A search without filters finds dropped articles too, so that it can say why.
+        return (found[np.isin(found, passing)] if query.type or query.split else found), near
+
+    def _entry(self, entry: Entry) -> dict[str, Any]:
+        nth = self._ordinals.get(entry.position, 1)
+        return asdict(entry) | {"reason": entry.reason, "n": nth}
+
+    @cached_property
+    def _ordinals(self) -> dict[int, int]:
+        """Which example of its entity each row is. Only a benchmark has more than one."""
+        return self.index.ordinals() if self.corpus.manifest.name == "webnlg" else {}
