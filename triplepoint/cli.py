@@ -5,7 +5,9 @@ import sys
 import typer
 
 from pipeline.errors import TriplepointError
+from triplepoint.commands.evaluate import evaluate
 from triplepoint.commands.inspect import inspect
+from triplepoint.commands.score import score
 from triplepoint.commands.view import view
 
 app = typer.Typer(
@@ -14,6 +16,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(evaluate)
+app.command()(score)
 app.command()(inspect)
 app.command()(view)
 

@@ -1,0 +1,1 @@
+"""Scoring systems on a split of a corpus. See docs/evaluation.md."""

@@ -1,0 +1,130 @@
+"""The split that systems are scored on: its inputs, references and groups, and the counting."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.evaluation.outputs import read_outputs
+from model.metrics import blemishes, grounding, overlap, recipes
+from model.metrics.evidence import Evidence, Wording
+from model.metrics.measures import Counts
+from model.metrics.slot_ranks import count_slot_ranks
+from model.run import Run
+from model.system import INPUT_COLUMNS
+from pipeline.corpus import CorpusFolder
+from pipeline.errors import TriplepointError
+from pipeline.names import shorten
+
+RANDOM_DRAWS = 10
+
+Draws = list[list[str]]
+"""A system's text for each row, once or for each of several seeds."""
+
+
+class Split:
+    def __init__(self, corpus: str | Path, name: str = "test") -> None:
+        self.corpus, self.name = CorpusFolder(corpus), name
+        columns = [*INPUT_COLUMNS, "summary", "references", "biography", "seen"]
+        self.rows = self.corpus.read(name, columns)
+        if not len(self.rows):
+            raise TriplepointError(
+                f"The {name} split of {corpus} is empty. Choose another --split, or build a "
+                "larger corpus."
+            )
+        self.is_webnlg = self.corpus.manifest.name == "webnlg"
+        summaries = recipes.MASKED_SUMMARIES if self.corpus.lexicon.paper else recipes.SUMMARIES
+        self.recipe = recipes.WEBNLG if self.is_webnlg else summaries
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def references(self) -> list[list[str]]:
+        rows = self.rows.select(["summary", "references"]).to_pylist()
+        return [row["references"] or [row["summary"]] for row in rows]
+
+    @cached_property
+    def groups(self) -> dict[str, dict[str, np.ndarray]]:
+        """For each break-down, the rows of each of its groups."""
+        column, names = "biography", ("other", "biographies")
+        if self.is_webnlg:
+            column, names = "seen", ("unseen", "seen")
+        subsets = _group([names[bool(flag)] for flag in self.rows[column].to_pylist()])
+        classes = self.rows["category" if self.is_webnlg else "type"].to_pylist()
+        by_class = _group([shorten(name or "no class") for name in classes])
+        by_size = _group(pc.list_value_length(self.rows["triples"]).to_pylist())
+        return {
+            "subset": subsets,
+            "class": dict(sorted(by_class.items(), key=lambda group: -len(group[1]))),
+            "triples": by_size,
+        }
+
+    def outputs(self, source: Path, beam: int = 8, device: str = "auto") -> Draws:
+        """The texts that a run folder generates, or that a file holds."""
+        if not source.is_dir():
+            return [read_outputs(source, len(self))]
+        run = Run.load(source, device)
+        seeds = range(RANDOM_DRAWS if run.system == "random" else 1)
+        drawn = (run.generate(self.rows, self.corpus.lexicon, beam, seed) for seed in seeds)
+        return [[generation.text for generation in draw] for draw in drawn]
+
+    def count(self, systems: Sequence[Draws], measures: Sequence[str]) -> list[Counts]:
+        """Each system's counts, for the overlap `measures` and for the automatic ones."""
+        outputs = [texts for draws in systems for texts in draws]
+        overlaps = iter(overlap.count_overlap(outputs, self.references, self.recipe, measures))
+        counted = []
+        for draws in systems:
+            own = list(islice(overlaps, len(draws)))
+            counts = {kind: np.concatenate([draw[kind] for draw in own]) for kind in own[0]}
+            counts |= self._count_automatic(list(zip(*draws, strict=True)), mean=False)
+            if not any(text.lower() != text for text in draws[0]):
+                del counts["unsupported"], counts["slot_ranks"]  # both go by capitals
+            counted.append(counts)
+        return counted
+
+    def count_references(self) -> Counts:
+        """The automatic measures of the references themselves. An input's several count as one."""
+        return self._count_automatic(self.references, mean=True)
+
+    @cached_property
+    def _evidence(self) -> list[Evidence]:
+        batches: list[pa.RecordBatch] = self.rows.select(INPUT_COLUMNS).to_batches(1000)
+        return [Evidence.of(row, self.corpus.lexicon) for b in batches for row in b.to_pylist()]
+
+    def _count_automatic(self, texts: Sequence[Sequence[str]], mean: bool) -> Counts:
+        """`texts` has each row's draws, or with `mean`, any number of texts to average."""
+        columns = defaultdict(list)
+        for some, evidence in zip(texts, self._evidence, strict=True):
+            judged = [self._judge(text, evidence) for text in some]
+            for kind in judged[0]:
+                each: Any = [counts[kind] for counts in judged]
+                columns[kind].append([np.mean(each, 0)] if mean and len(each) > 1 else each)
+        return {kind: np.array(rows, float).swapaxes(0, 1) for kind, rows in columns.items()}
+
+    def _judge(self, text: str, evidence: Evidence) -> dict[str, Sequence[int]]:
+        wording = Wording(text)
+        named = grounding.named_terms(wording, evidence)
+        counts: dict[str, Sequence[int]] = {
+            "expressed": grounding.count_expressed(named, evidence),
+            "unsupported": grounding.count_unsupported(wording, evidence),
+            "placeholder": blemishes.count_placeholder(wording, evidence),
+            "repetition": blemishes.count_repetition(wording, evidence),
+            "slot_ranks": count_slot_ranks(text, evidence, self.corpus.lexicon.q),
+        }
+        if self.is_webnlg:  # a summary is free to leave entities out
+            counts["missing"] = grounding.count_missing(named, evidence)
+        return counts
+
+
+def _group(keys: Sequence[Any]) -> dict[str, np.ndarray]:
+    rows = defaultdict(list)
+    for row, key in enumerate(keys):
+        rows[key].append(row)
+    return {str(key): np.array(rows[key]) for key in sorted(rows)}

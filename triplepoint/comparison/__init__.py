@@ -1,0 +1,1 @@
+"""Comparing systems: the tables, the report, and the Luigi tasks behind CompareSystems."""

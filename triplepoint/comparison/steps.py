@@ -1,0 +1,75 @@
+"""The work behind CompareSystems, as plain functions, and the process that each runs in."""
+
+import json
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from model.evaluation.outputs import write_outputs
+from model.evaluation.split import Draws, Split
+from model.metrics.measures import Counts
+from pipeline.errors import TriplepointError
+
+TEXTS = "outputs.txt"
+_DRAWS = "draws.json"
+_COUNTS = "counts.npz"
+
+
+def decode(source: Path, corpus: Path, split: str, device: str, out: Path) -> None:
+    draws = Split(corpus, split).outputs(source, device=device)
+    (out / _DRAWS).write_text(json.dumps(draws))
+    write_outputs(out / TEXTS, draws[0])
+
+
+def count(decoded: Path, corpus: Path, split: str, measures: list[str], out: Path) -> None:
+    counts: dict[str, Any] = Split(corpus, split).count([load_draws(decoded)], measures)[0]
+    np.savez_compressed(out / _COUNTS, **counts)
+
+
+def load_draws(decoded: Path) -> Draws:
+    return json.loads((decoded / _DRAWS).read_bytes())
+
+
+def load_counts(counted: Path) -> Counts:
+    with np.load(counted / _COUNTS) as arrays:
+        return dict(arrays)
+
+
+def apart(threads: int, step: Callable[..., object], *arguments: object) -> None:
+    """Run a step in a new interpreter.
+
+    Torch must stay out of any process that Luigi may fork, and the numeric libraries read their
+    thread limit only as they load.
+    """
+    before = os.environ.get("OMP_NUM_THREADS")
+    os.environ["OMP_NUM_THREADS"] = str(threads)
+    try:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _follow_parent) as pool:
+            pool.submit(step, *arguments).result()
+    except BrokenExecutor as error:
+        raise TriplepointError(
+            f"The process that ran `{step.__name__}` died, perhaps for lack of memory. Run the "
+            "same command again, with fewer --workers if it recurs: finished work is kept."
+        ) from error
+    finally:
+        del os.environ["OMP_NUM_THREADS"]
+        os.environ.update({"OMP_NUM_THREADS": before} if before else {})
+
+
+def _follow_parent() -> None:
+    """End with the worker, so that a stopped comparison leaves no training running."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,223 @@
+"""CompareSystems: TrainSystem -> DecodeSystem -> ScoreSystem for each system, then the report."""
+
+import json
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import luigi
+
+from model import run
+from model.evaluation.results import Results
+from model.evaluation.split import Split
+from model.metrics import overlap
+from model.metrics.cores import cores
+from model.system import PRESETS
+from model.systems import SYSTEMS
+from pipeline import cache
+from pipeline.corpus import Manifest
+from pipeline.errors import TriplepointError
+from pipeline.progress import say
+from pipeline.workflow.base import REVISION, Goal, Stage, Steps, Task
+from triplepoint.comparison import steps
+from triplepoint.comparison.report import FILES, Entrant, print_summary, write_report
+
+STATE = ".comparison.json"
+"""Marks a folder as ours, and says which results its report shows."""
+_WEBNLG_SYSTEMS = ("webnlg-baseline", "pointer", "grounded")
+
+
+class SystemTask(Task):
+    cache = luigi.PathParameter()
+    corpus = luigi.PathParameter()
+    version = luigi.Parameter(description="The corpus's fingerprint")
+    system = luigi.Parameter()
+    given = luigi.BoolParameter(description="`system` is the path of a run or a file of outputs")
+    preset = luigi.Parameter()
+    epochs = luigi.IntParameter(description="0 leaves it to the preset")
+    split = luigi.Parameter()
+    device = luigi.Parameter(significant=False)
+    threads = luigi.IntParameter(significant=False)
+
+
+class TrainSystem(SystemTask):
+    """Unlike a stage's, its unfinished folder is kept: training resumes from it."""
+
+    @property
+    def folder(self) -> Path:
+        parts = REVISION, self.version, self.preset, self.epochs
+        return cache.folder(self.cache.with_name("runs"), self.system, *parts)
+
+    def complete(self) -> bool:
+        return (self.folder / run.RECORD).exists() and run.Record.load(self.folder).finished
+
+    def run(self) -> None:
+        say(f"Training {self.system} in {self.folder}")
+        options = self.system, self.preset, self.epochs or None, self.device
+        with cache.lock(self.folder):
+            if not self.complete():
+                steps.apart(self.threads, run.train, self.corpus, self.folder, *options)
+
+
+class DecodeSystem(SystemTask, Stage):
+    def requires(self) -> list[TrainSystem]:
+        return [] if self.given else [self.clone(TrainSystem)]
+
+    @property
+    def source(self) -> Path:
+        return Path(self.system) if self.given else self.clone(TrainSystem).folder
+
+    def settings(self) -> object:
+        files = sorted(self.source.iterdir()) if self.source.is_dir() else [self.source]
+        given = [cache.checksum(f, self.cache) for f in files if self.given and f.is_file()]
+        return self.version, self.split, given
+
+    def write(self, out: Path) -> None:
+        say(f"Decoding with {self.system}")
+        arguments = self.source, self.corpus, self.split, self.device, out
+        steps.apart(self.threads, steps.decode, *arguments)
+
+
+class ScoreSystem(SystemTask, Stage):
+    measures = luigi.ListParameter()
+
+    def requires(self) -> DecodeSystem:
+        return self.clone(DecodeSystem)
+
+    def settings(self) -> object:
+        return self.measures
+
+    def write(self, out: Path) -> None:
+        say(f"Scoring {self.system}")
+        arguments = self.requires().folder, self.corpus, self.split, list(self.measures), out
+        steps.apart(self.threads, steps.count, *arguments)
+
+
+class CompareSystems(Goal):
+    """Train, decode and score systems on a corpus, and write a report."""
+
+    corpus = luigi.Parameter(description="A corpus folder")
+    systems = luigi.OptionalParameter(
+        default=None, description="Names with commas between, or `none`; by default, all that suit"
+    )
+    also = luigi.Parameter(
+        default="", description="Trained runs or files of outputs to add, with commas between"
+    )
+    preset = luigi.ChoiceParameter(default="default", choices=PRESETS)
+    epochs = luigi.OptionalIntParameter(default=None, description="The most epochs to train")
+    split = luigi.ChoiceParameter(default="test", choices=("validation", "test"))
+    device = luigi.Parameter(default="auto", description="auto, cpu, cuda, ...")
+    out = luigi.OptionalParameter(default=None, description="By default, CORPUS-comparison")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._workers = luigi.interface.core().workers  # a spawned worker cannot ask
+
+    @cached_property
+    def corpus_folder(self) -> Path:
+        return Path(self.corpus).expanduser().resolve()
+
+    @cached_property
+    def folder(self) -> Path:
+        return Path(self.out or f"{self.corpus_folder}-comparison").expanduser().resolve()
+
+    def is_reached(self) -> bool:
+        if not all((self.folder / name).exists() for name in (STATE, *FILES)):
+            return False
+        return (self.folder / STATE).read_text() == self._state(self._stages())
+
+    def run(self) -> Steps:
+        stages = self._stages()
+        self._claim_folder()
+        yield list(stages.values())
+        counts = {name: steps.load_counts(stage.folder) for name, stage in stages.items()}
+        results = Results(self._inputs, counts, overlap.absent(self._inputs.recipe.measures))
+        decoded = {name: stage.requires() for name, stage in stages.items()}
+        entrants = {
+            name: Entrant(stage.source, stage.folder / steps.TEXTS)
+            for name, stage in decoded.items()
+        }
+        with cache.lock(self.folder / STATE):
+            (self.folder / STATE).write_text("{}")
+            write_report(results, entrants, self.folder)
+            (self.folder / STATE).write_text(self._state(stages))
+
+    def on_success(self) -> None:
+        print_summary(self.folder)
+
+    @cached_property
+    def _inputs(self) -> Split:
+        return Split(self.corpus_folder, self.split)
+
+    def _stages(self) -> dict[str, ScoreSystem]:
+        if self.epochs is not None and self.epochs < 1:
+            raise TriplepointError(f"--epochs must be at least 1, not {self.epochs}.")
+        manifest = Manifest.load(self.corpus_folder)
+        trained, given = self._trained(manifest), self._given()
+        if not trained and not given:
+            raise TriplepointError("There is nothing to compare. Give --systems or --also.")
+        measures = self._inputs.recipe.measures
+        common = {
+            "cache": self.folder / "cache",
+            "corpus": self.corpus_folder,
+            "version": manifest.fingerprint,
+            "preset": self.preset,
+            "epochs": self.epochs or 0,
+            "split": self.split,
+            "device": self.device,
+            "threads": max(1, cores() // min(self._workers, len(trained) or len(given))),
+            "measures": [name for name in measures if name not in overlap.absent(measures)],
+        }
+        stages = {name: ScoreSystem(system=name, **common) for name in trained}
+        for path in given:
+            name = path.name if path.is_dir() else path.stem
+            stages[str(path) if name in stages else name] = ScoreSystem(
+                system=str(path), given=True, **common
+            )
+        return stages
+
+    def _trained(self, manifest: Manifest) -> list[str]:
+        if self.systems is None and manifest.name == "webnlg":
+            return [name for name in _WEBNLG_SYSTEMS if name in SYSTEMS]
+        if self.systems is None:
+            return [name for name in SYSTEMS if name != "webnlg-baseline"]
+        names = [name for name in _listed(self.systems) if name != "none"]
+        if unknown := next((name for name in names if name not in SYSTEMS), None):
+            raise TriplepointError(
+                f"There is no system {unknown!r}. Choose from {', '.join(SYSTEMS)}, or give a "
+                "run or a file of outputs with --also."
+            )
+        return names
+
+    def _given(self) -> list[Path]:
+        """Checked now, so that a mistake does not show only after hours of training."""
+        paths = [Path(name).expanduser().resolve() for name in _listed(self.also)]
+        for path in paths:
+            if path.is_dir():
+                run.Record.load(path)
+            else:
+                self._inputs.outputs(path)
+        return paths
+
+    def _state(self, stages: dict[str, ScoreSystem]) -> str:
+        return json.dumps({name: stage.folder.name for name, stage in stages.items()}, indent=2)
+
+    def _claim_folder(self) -> None:
+        taken = self.folder.is_file() or (self.folder.is_dir() and any(self.folder.iterdir()))
+        if taken and not (self.folder / STATE).exists():
+            raise TriplepointError(
+                f"{self.folder} exists and is not a comparison, so it will not be overwritten. "
+                "Choose another --out, or move it away."
+            )
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / STATE).touch()
+
+
+@CompareSystems.event_handler(luigi.Event.DEPENDENCY_PRESENT)
+def _report_nothing_to_do(task: CompareSystems) -> None:
+    print("Nothing to do: the corpus, systems and settings have not changed.")
+    task.on_success()
+
+
+def _listed(names: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(str.strip, names.split(",")))))
