@@ -1,0 +1,54 @@
+"""Annotation by DBpedia Spotlight, as in the paper.
+
+`protocol` makes one request, `dispatch` keeps the servers busy and decides whose fault a failure
+is, and `store` keeps the answers, so that no text is sent twice.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pipeline.errors import TriplepointError
+from pipeline.progress import Progress
+from pipeline.spotlight.dispatch import Dispatch
+from pipeline.spotlight.protocol import Annotation, Spotlight, without_overlaps
+from pipeline.spotlight.store import Store
+from pipeline.web import Fault
+
+__all__ = ["Annotation", "Spotlight", "annotate"]
+
+EARLY_REJECTIONS = 20
+"""By how many the rejected texts may outnumber the answered ones before a shard is done."""
+
+
+def annotate(
+    articles: Sequence[tuple[str, str]], spotlight: Spotlight, store: Path
+) -> list[list[Annotation] | None]:
+    """The annotations of each (item IRI, summary), sorted and without overlaps.
+
+    None stands for a text that every server always rejects while it answers others. Rejections
+    are not stored, so a later build asks again.
+    """
+    answers = Store(store, spotlight)
+    found = answers.read(articles)
+    # The server rejects a blank text, but what it holds is no mystery.
+    found |= {text: [] for _, text in articles if not text.strip()}
+    items = {text: item for item, text in articles if text not in found}
+    progress = Progress("Spotlight", len(found) + len(items), unit="summaries", done=len(found))
+    rejections: list[Fault] = []
+    with Dispatch(spotlight, has_answered=not answers.is_empty()) as dispatch:
+        for text, answer in dispatch.answers(list(items)):
+            progress.advance(1)
+            if isinstance(answer, Fault):
+                rejections.append(answer)
+                if len(rejections) > len(found) + EARLY_REJECTIONS:
+                    break
+            else:
+                answers.add(items[text], text, answer)
+                found[text] = answer
+    if len(rejections) > max(len(found), 1):
+        raise TriplepointError(
+            f"Spotlight at {spotlight.shown} rejected {len(rejections):,} summaries and took only "
+            f"{len(found):,}. It {rejections[-1].cause}. Look at its log, or give --spotlight "
+            "another server."
+        )
+    return [without_overlaps(found[text]) if text in found else None for _, text in articles]
