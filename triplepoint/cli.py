@@ -8,6 +8,8 @@ from pipeline.errors import TriplepointError
 from triplepoint.commands.evaluate import evaluate
 from triplepoint.commands.inspect import inspect
 from triplepoint.commands.score import score
+from triplepoint.commands.summarise import summarise
+from triplepoint.commands.train import train
 from triplepoint.commands.view import view
 
 app = typer.Typer(
@@ -18,6 +20,8 @@ app = typer.Typer(
 )
 app.command()(evaluate)
 app.command()(score)
+app.command()(train)
+app.command()(summarise)
 app.command()(inspect)
 app.command()(view)
 
