@@ -25,6 +25,11 @@ class Node(NamedTuple):
     triple: int | None
     """The triple that brings it in, from 1. The main entity has none."""
 
+    @property
+    def quoted(self) -> str:
+        """The name as one token of the source."""
+        return f'"{self.name}"'
+
 
 @dataclass(frozen=True)
 class Graph:
@@ -42,10 +47,11 @@ class Graph:
             for number, triple in enumerate(row["triples"], 1):
                 if (term := triple[side]) not in nodes:
                     role = title(triple["predicate"]) if side == "object" else side
+                    role = "_".join(role.upper().split())
                     taken[role] += 1
                     suffix = f"#{taken[role]}" if taken[role] > 1 else ""
                     name = term if side == "object" and triple["datatype"] else title(term)
-                    nodes[term] = Node(f"<{role.replace(' ', '_')}{suffix}>", name, number)
+                    nodes[term] = Node(f"<{role}{suffix}>", name, number)
         triples = [
             (nodes[t["subject"]], shorten(t["predicate"]), nodes[t["object"]])
             for t in row["triples"]
@@ -53,14 +59,14 @@ class Graph:
         return cls(row["category"], list(nodes.values()), triples)
 
     def source(self, kept: Container[str]) -> list[str]:
-        """The triples in a line. A name in `kept` follows the first use of its placeholder."""
+        """The triples in a line. A quoted name in `kept` follows its first placeholder."""
         tokens = [self.category] if self.category else []
         introduced = set()
         for subject, predicate, object_ in self.triples:
             for node, after in ((subject, [predicate]), (object_, [])):
                 tokens.append(node.placeholder)
-                if node.name in kept and node not in introduced:
-                    tokens.append(f'"{node.name}"')
+                if node.quoted in kept and node not in introduced:
+                    tokens.append(node.quoted)
                 introduced.add(node)
                 tokens += after
         return tokens

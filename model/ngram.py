@@ -6,10 +6,8 @@ words that follow a context lie side by side, and counting takes one sort for ea
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
 
 # KenLM's `--discount_fallback`, for a text too small to estimate the discounts from.
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
@@ -63,20 +61,6 @@ class NgramModel:
             if row == len(keys) or keys[row] != key:
                 return None
         return row
-
-    def save(self, path: Path) -> None:
-        tables = {"keys": self.keys, "shares": self.shares, "backoffs": self.backoffs}
-        arrays = {f"{name}.{n}": a for name, table in tables.items() for n, a in enumerate(table)}
-        save_file(arrays | {"start": np.array([self.start])}, path)
-
-    @classmethod
-    def load(cls, path: Path) -> "NgramModel":
-        arrays = load_file(path)
-        keys, shares, backoffs = (
-            [arrays[f"{name}.{n}"] for n in range(len(arrays) // 3)]
-            for name in ("keys", "shares", "backoffs")
-        )
-        return cls(keys, shares, backoffs, int(arrays["start"][0]))
 
 
 def discounts(counts: np.ndarray) -> np.ndarray:

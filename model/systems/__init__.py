@@ -13,6 +13,12 @@ SYSTEMS = {
     "pointer": "model.systems.pointer:Pointer",
     "pointer-tuples": "model.systems.pointer:PointerTuples",
     "pointer-single": "model.systems.pointer:PointerSingle",
+    "triples2gru": "model.systems.triples2rnn:Triples2GRU",
+    "triples2lstm": "model.systems.triples2rnn:Triples2LSTM",
+    "kneser-ney": "model.systems.kneser_ney:KneserNey",
+    "retrieval": "model.systems.retrieval:Retrieval",
+    "random": "model.systems.random:RandomSummary",
+    "webnlg-baseline": "model.systems.webnlg_baseline:WebNLGBaseline",
 }
 
 

@@ -24,37 +24,37 @@ def text(tokens, graph=STEW):
 
 def test_objects_are_named_after_their_property_wherever_they_stand():
     assert " ".join(STEW.source(())) == (
-        "Food <country> dbo:leaderName <leaderName> <item> dbo:ingredient <ingredient> "
-        "<item> dbo:ingredient <ingredient#2> <item> dbo:region <region> "
-        "<item> dbo:country <country>"
+        "Food <COUNTRY> dbo:leaderName <LEADERNAME> <item> dbo:ingredient <INGREDIENT> "
+        "<item> dbo:ingredient <INGREDIENT#2> <item> dbo:region <REGION> "
+        "<item> dbo:country <COUNTRY>"
     )
 
 
 def test_a_kept_name_follows_its_placeholder_once():
-    source = STEW.source({"Norland"})
-    assert source[1:4] == ["<country>", '"Norland"', "dbo:leaderName"]
+    source = STEW.source({'"Norland"'})
+    assert source[1:4] == ["<COUNTRY>", '"Norland"', "dbo:leaderName"]
     assert source.count('"Norland"') == 1
 
 
 def test_only_whole_names_are_replaced_and_the_longest_wins():
     tokens = STEW.delexicalise("Fenn stew, from Fenn's Norlandic coast, has turnips and sea salt.")
     assert " ".join(tokens) == (
-        "<item> , from <region> 's Norlandic coast , has turnips and <ingredient#2> ."
+        "<item> , from <REGION> 's Norlandic coast , has turnips and <INGREDIENT#2> ."
     )
 
 
 def test_a_subject_that_is_no_object_has_a_placeholder_too():
     graph = Graph.of(row("Bo", ("born", "1950-05-03"), ("Salt Songs", "author", "Cy")))
-    assert graph.delexicalise("Salt Songs 1950-05-03") == ["<subject>", "<born>"]
+    assert graph.delexicalise("Salt Songs 1950-05-03") == ["<SUBJECT>", "<BORN>"]
 
 
 def test_a_placeholder_that_the_input_lacks_takes_a_name_not_yet_written():
     graph = Graph.of(row("Bo", ("coach", "Cy"), ("club", "Oakby")))
-    assert text("<item> , <leader> , <club> , <leader>", graph) == "Bo, Cy, Oakby, Cy"
+    assert text("<item> , <LEADER> , <CLUB> , <LEADER>", graph) == "Bo, Cy, Oakby, Cy"
 
 
 def test_a_name_is_traced_to_its_triple():
-    assert [word.triple for word in STEW.relexicalise(["<item>", "<region>"])] == [None, 4]
+    assert [word.triple for word in STEW.relexicalise(["<item>", "<REGION>"])] == [None, 4]
 
 
 WORDS = ["Fenn stew", "Fenn", "Ida Marsh", "Ida", "Turnip", "the U.S.", "1,530.5", "(so)", "stew,"]

@@ -84,10 +84,3 @@ def test_estimated_discounts_give_the_formulas_distribution():
 def test_discounts_follow_the_counts_of_counts():
     counts = np.repeat([0, 1, 2, 3, 4, 9], [5, 8, 4, 2, 1, 3])
     assert discounts(counts) == pytest.approx([0, 0.5, 1.25, 2])
-
-
-def test_a_saved_model_gives_the_same_distribution(tmp_path):
-    model = train([[2, 3, 4, 5], [2, 3, 6]], 5)
-    model.save(tmp_path / "ngrams.safetensors")
-    loaded = NgramModel.load(tmp_path / "ngrams.safetensors")
-    assert (loaded.distribution([START, 2, 3, 4]) == model.distribution([START, 2, 3, 4])).all()

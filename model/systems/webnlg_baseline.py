@@ -1,0 +1,162 @@
+"""The WebNLG 2017 challenge's baseline: delexicalise, translate with attention, relexicalise."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, ClassVar
+
+import pyarrow as pa
+import torch
+from torch import Tensor, nn
+
+from model.delexicalisation import Graph, is_placeholder
+from model.neural.examples import Examples
+from model.neural.lstm import BidirectionalLSTM, DecoderLSTM
+from model.neural.network import Batch, Network, State
+from model.neural.output import OutputLayer
+from model.neural.settings import PRESETS, Settings
+from model.neural.system import NeuralSystem
+from model.neural.vocabulary import SPECIALS, Vocabulary
+from model.system import Word
+from pipeline.corpus import CorpusFolder
+
+MISSES = 3
+"""A name stays in the source if exact match fails on it in this many training texts."""
+
+
+class Attention(nn.Module):
+    """Luong's global attention with the general score."""
+
+    def __init__(self, source_size: int, size: int, scale: float) -> None:
+        super().__init__()
+        self.w_a = nn.Linear(source_size, size, bias=False)
+        self.w_c = nn.Linear(source_size, size, bias=False)
+        self.w_h = nn.Linear(size, size, bias=False)
+        self.scale = scale
+
+    def remember(self, source: Tensor) -> Tensor:
+        """The keys and the values [B, 2, S, m], which do not change from step to step."""
+        return torch.stack([self.w_a(source) * self.scale, self.w_c(source)], 1)
+
+    def forward(self, hidden: Tensor, memory: Tensor, padding: Tensor) -> Tensor:
+        """The attentional states for the decoder's states [B, K, T, m]."""
+        keys, values = memory.unbind(1)
+        queries = hidden.flatten(1, 2)
+        weights = (queries @ keys.mT).masked_fill(padding[:, None], -torch.inf).softmax(2)
+        return torch.tanh(weights @ values + self.w_h(queries)).view_as(hidden)
+
+
+class Translator(Network):
+    """Each decoder layer attends to the source, and hands the result to the layer above.
+
+    The upper layer thus knows which triples have been told. OpenNMT's input feeding does the same
+    job, but needs a loop over time steps.
+    """
+
+    def __init__(self, sources: int, targets: Vocabulary, settings: Settings) -> None:
+        super().__init__()
+        m, n, layers = settings.size, settings.embedding_size, range(settings.layers)
+        encoded, scale = m // 2 * 2, 1.0 if settings.paper else m**-0.5
+        self.source_embedding = nn.Embedding(sources, n, padding_idx=0)
+        self.target_embedding = nn.Embedding(len(targets), n, padding_idx=0)
+        self.encoder = BidirectionalLSTM(settings)
+        self.bridge = nn.Linear(encoded, 2 * m * len(layers))
+        self.decoder = nn.ModuleList(DecoderLSTM(m if depth else n, m) for depth in layers)
+        self.attention = nn.ModuleList(Attention(encoded, m, scale) for _ in layers)
+        self.output = OutputLayer(m, targets, settings)
+        self.dropout = nn.Dropout(settings.dropout)
+
+    def start(self, batch: Batch) -> State:
+        tokens = batch.sources["source"]
+        lengths = (tokens != 0).sum(1)
+        source = self.encoder(self.source_embedding(tokens), lengths)
+        half = source.shape[2] // 2
+        ends = source[torch.arange(len(tokens)), lengths - 1, :half], source[:, 0, half:]
+        hidden = self.bridge(torch.cat(ends, 1))[:, None].chunk(len(self.decoder), 2)
+        return State((tokens == 0, *(layer.remember(source) for layer in self.attention)), hidden)
+
+    def decode(self, state: State, tokens: Tensor) -> tuple[Tensor, State]:
+        """The top layer's attentional states [B, K, T, m] after each token [B, K, T]."""
+        padding, *memories = state.memory
+        vectors, after = self.target_embedding(tokens), []
+        for depth, (lstm, attention) in enumerate(zip(self.decoder, self.attention, strict=True)):
+            hidden, last = lstm(vectors, state.hidden[depth])
+            attended = self.dropout(attention(hidden, memories[depth], padding))
+            vectors = vectors + attended if depth else attended
+            after.append(last)
+        return vectors, State(state.memory, tuple(after))
+
+    def loss(self, batch: Batch) -> Tensor:
+        vectors, _ = self.decode(self.start(batch), batch.previous[:, None])
+        real = vectors.flatten(0, 2).index_select(0, batch.real)
+        return -self.output.log_likelihood(real, batch.target).sum()
+
+    def step(self, state: State, tokens: Tensor) -> tuple[Tensor, State]:
+        vectors, state = self.decode(state, tokens[..., None])
+        return self.output.log_probabilities(vectors[:, :, 0]), state
+
+
+class WebNLGBaseline(NeuralSystem):
+    presets: ClassVar = {
+        "default": replace(PRESETS["default"], layers=2, dropout=0.3, batch_size=64, epochs=13),
+        "paper": replace(
+            PRESETS["paper"],
+            layers=2,
+            dropout=0.3,
+            batch_size=64,
+            epochs=13,
+            sgd=True,
+            learning_rate=1.0,
+            clip=5.0,
+            l2=0.0,
+            patience=13,
+        ),
+        "small": replace(
+            PRESETS["small"], size=160, embedding_size=96, layers=2, dropout=0.1, repeat=0
+        ),
+    }
+    columns = ("item", "label", "category", "triples", "summary")
+
+    def prepare(self, corpus: CorpusFolder) -> tuple[Examples, Examples]:
+        misses: Counter[str] = Counter()
+        for rows in corpus.tables("train", list(self.columns)):
+            for row in rows.to_pylist():
+                graph = Graph.of(row)
+                written = graph.delexicalise(row["summary"])
+                misses.update(n.quoted for n in graph.nodes if n.placeholder not in written)
+        self.kept = {name for name, count in misses.items() if count >= MISSES}
+        return super().prepare(corpus)
+
+    def load(self) -> None:
+        super().load()
+        self.kept = set(self.source_vocabulary.tokens)
+
+    def sources(self, rows: pa.Table) -> dict[str, pa.Array]:
+        lines = [Graph.of(row).source(self.kept) for row in rows.to_pylist()]
+        return {"source": pa.array(lines, pa.list_(pa.string()))}
+
+    def targets(self, rows: pa.Table) -> pa.Array:
+        texts = [Graph.of(row).delexicalise(row["summary"]) for row in rows.to_pylist()]
+        return pa.array(texts, pa.list_(pa.string()))
+
+    def build_network(self) -> Network:
+        return Translator(len(self.source_vocabulary), self.target_vocabulary, self.settings)
+
+    def forbidden(self, rows: pa.Table) -> Tensor | None:
+        """The placeholders that a row lacks. One with an unknown property may borrow them."""
+        if self.settings.paper:
+            return None
+        index = self.target_vocabulary.index
+        mask = torch.zeros(len(rows), len(index), dtype=torch.bool)
+        for number, row in enumerate(rows.to_pylist()):
+            own = {node.placeholder for node in Graph.of(row).nodes}
+            if own <= index.keys():
+                mask[number, [index[token] for token in self._placeholders - own]] = True
+        return mask
+
+    def realise(self, row: dict[str, Any], tokens: list[str], seed: int) -> list[Word]:
+        return Graph.of(row).relexicalise(tokens)
+
+    @cached_property
+    def _placeholders(self) -> set[str]:
+        return set(filter(is_placeholder, self.target_vocabulary.tokens[len(SPECIALS) :]))
