@@ -4,6 +4,8 @@ import luigi
 
 from pipeline.workflow import defaults
 from pipeline.workflow.dbpedia import BuildDBpediaCorpus
+from pipeline.workflow.webnlg import BuildFromWebNLG
+from triplepoint.comparison.tasks import CompareSystems  # noqa: F401
 
 defaults.configure()
 
@@ -20,3 +22,9 @@ class BuildBiographiesCorpus(BuildDBpediaCorpus):
 
     corpus_name = "biographies"
     out = luigi.Parameter(default="data/biographies", description="The corpus folder")
+
+
+class BuildWebNLGCorpus(BuildFromWebNLG):
+    """The WebNLG 2017 challenge's data, with its official splits."""
+
+    out = luigi.Parameter(default="data/webnlg", description="The corpus folder")
