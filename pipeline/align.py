@@ -106,8 +106,7 @@ def _mentions(
                 ]
     for number, triple in enumerate(triples, 1):
         triple_of.setdefault(triple.subject, number)
-        if not triple.datatype:
-            triple_of.setdefault(triple.object, number)
+        triple_of.setdefault(triple.object, number)
 
     items, inside, outside = [], [], []
     for start, end, entity in article.mentions:
@@ -141,7 +140,7 @@ def _targets(article: Article, mentions: list[Mention], paper: bool) -> tuple[li
 
     plain: list[str] = []
     with_tuples: list[str] = []
-    done = 0
+    done, values = 0, article.values()
     for start, end, entity, slot, _ in mentions:
         gap = words(done, start)
         plain += gap
@@ -151,7 +150,10 @@ def _targets(article: Article, mentions: list[Mention], paper: bool) -> tuple[li
             with_tuples.append(plain[-1])
         else:
             plain += words(start, end)
-            with_tuples.append(tuple_token(entity, article.summary[start:end]))
+            if entity in values:
+                with_tuples += words(start, end)
+            else:
+                with_tuples.append(tuple_token(entity, article.summary[start:end]))
         done = end
     rest = words(done, len(article.summary))
     return plain + rest, with_tuples + rest

@@ -28,7 +28,10 @@ class Article:
     """Start, end and IRI, in the text's order and without overlaps. The item's are among them."""
     dropped: str | None = None
     benchmark: dict[str, Any] | None = None
-    """The columns that only a benchmark fills."""
+    """The columns that only a benchmark fills. Its mentions may be of literals too."""
+
+    def values(self) -> set[str]:
+        return {triple.object for triple in self.triples if triple.datatype}
 
 
 class Articles(NamedTuple):

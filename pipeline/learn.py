@@ -66,7 +66,8 @@ def count_shard(shard: Articles, paper: bool, out: Path) -> None:
         inputs[tuple(t.predicate for t in triples)] += 1
         entities.update([t.object for t in triples if not t.datatype and t.object != item])
         entities.update([t.subject for t in triples if t.subject != item])
-        forms.update([(k, text[start:end]) for start, end, k in article.mentions if k != item])
+        skipped = {item, *article.values()}
+        forms.update([(k, text[s:e]) for s, e, k in article.mentions if k not in skipped])
         if not paper:
             styles.update(_written_styles(article))
     typed = Counter(
@@ -127,11 +128,11 @@ def learn_lexicon(
 
 def _written_styles(article: Article) -> list[tuple[str, str]]:
     """For each literal that the summary spells out, its predicate and the longest style used."""
-    found = []
+    found, text = [], article.summary
     for triple in article.triples:
         if triple.datatype:
             forms = literals.read(triple.object, triple.datatype).forms
-            written = {f for f in forms.values() if occurrences(f, article.summary)}
+            written = {f for f in forms.values() if f in text and occurrences(f, text)}
             # Styles that agree on this value, as they do on "12", say nothing.
             if written and len(set(forms.values())) > 1:
                 longest = max(map(len, written))

@@ -12,13 +12,14 @@ DATE = "<date>"
 STRING = "<string>"
 OPAQUE = "<opaque>"
 
-LONGEST_STRING = 80
+LONGEST_STRING = 200
 
 _DATE_TYPES = {XSD + name for name in ("date", "dateTime", "gYear", "gYearMonth")}
 _DATE = re.compile(r"(-?\d{1,4})(?:-(0?[1-9]|1[0-2])(?:-(0?[1-9]|[12]\d|3[01]))?)?(?:[TZ+].*)?")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _MONTH = re.compile(r"--(0[1-9]|1[0-2])(?:-(\d\d))?")
 _NUMBER = re.compile(r"[-+]?(?:\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?0?\d\d?)?")
+_MEASURE = re.compile(r"(-?\d{1,30}(?:\.\d{1,30})?) ?\(([a-z][A-Za-z ]+)\)")  # 1.8 (metres)
 _URL_OR_FILE = re.compile(
     r"^(?:\w+://|www\.|(?:File|Image):)|\.(?:jpe?g|png|svg|gif|tiff?|ogg|pdf|webm)$", re.I
 )
@@ -51,6 +52,9 @@ def read(literal: str, datatype: str) -> Value:
         # A string of digits is a code: its leading zeros matter.
         is_text = datatype.endswith(("#string", "#langString"))
         return Value(NUMBER, {"plain": text} if is_text else _number_forms(Decimal(text)))
+    if measure := _MEASURE.fullmatch(text):
+        number, unit = measure.groups()
+        return Value(NUMBER, {"unit": f"{number} {unit}", **_number_forms(Decimal(number))})
     if datatype == XSD + "boolean":
         return Value(f"<{text}>", {})
     if not text or len(text) > LONGEST_STRING or is_url_or_file(text):
@@ -105,6 +109,7 @@ def _date_value(year: int, month: int, day: int) -> Value:
         "year": y,
         "my": f"{m} {y}",
         "mdy-ordinal": f"{m} {day}{th}, {y}",
+        "dmy-ordinal": f"{day}{th} of {m} {y}",
         "iso": f"{year:04}-{month:02}-{day:02}",
     }
     return Value(DATE, forms)

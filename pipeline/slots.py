@@ -104,6 +104,8 @@ def prepare(triples: Iterable[Triple], paper: bool) -> list[Triple]:
 def usable(triples: Iterable[Triple], lexicon: Lexicon) -> list[Triple]:
     """The prepared triples whose predicate is frequent."""
     known = lexicon.predicates
+    if known is None and not lexicon.paper:
+        return list(triples)
     return [t for t in prepare(triples, lexicon.paper) if known is None or t.predicate in known]
 
 

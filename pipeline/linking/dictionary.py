@@ -124,13 +124,14 @@ def _phrases(db: "Connection") -> "DuckDBPyRelation":
         WITH use AS (SELECT object AS id, count(*) AS uses FROM triple GROUP BY object),
         candidate AS (
             SELECT id, form, weight(links, label, redirect, demonym) AS weight,
-                coalesce(uses, 0) AS uses, label OR links >= 0.1 * entity_links AS usual
+                coalesce(uses, 0) AS uses, label OR 2 * links > entity_links AS usual
             FROM evidence LEFT JOIN use USING (id) LEFT JOIN entity_links USING (id)
             WHERE (label OR redirect OR demonym OR links > 1) AND NOT ends_with(form, ')')
         )
         SELECT form, arg_max(id, (weight::HUGEINT << 64) + (uses::HUGEINT << 32) - id) AS id FROM (
             SELECT id, form, weight, uses FROM candidate
-            WHERE usual AND uses >= 5 OR regexp_matches(form, '^[\p{Lu}\d](.*[ -][\p{Lu}\d])?[^ ]*$')
+            WHERE usual AND uses >= 5
+                OR regexp_matches(form, '^[\p{Lu}\d](.*[ -][\p{Lu}\d])?[^ ]*$')
             UNION ALL
             SELECT id, lower(label), 2, uses FROM entity JOIN use USING (id)
             WHERE uses >= 5 AND (type IS NULL OR ends_with(type, '#Thing') OR contains(label, ' '))

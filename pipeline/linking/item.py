@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from anyascii import anyascii
+from rapidfuzz import fuzz
 
 from pipeline.linking.phrases import FUNCTION_WORDS, occurrences, without_overlaps
 from pipeline.names import without_bracket
@@ -23,7 +24,7 @@ _PARTICLES = frozenset(
 def find_item(text: str, label: str, aliases: Sequence[str], person: bool) -> list[tuple[int, int]]:
     """The spans that name the item. `aliases` count only if its title and the lead both fail."""
     name = without_bracket(label)
-    lowered = text.lower() if text.isascii() else "".join(c.lower()[0] for c in text)
+    lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
     short = name.partition(", ")[0]
     spans = _spans(name, text, lowered) + (_spans(short, text, lowered) if short != name else [])
     lead = _LEAD.match(text)
@@ -80,9 +81,13 @@ def _names_item(lead: str, name: str, aliases: Sequence[str], person: bool, titl
         return not ordinary
     title, said = _stems(name), _stems(lead)
     shared = len(title & said)
+    if fuzz.ratio(name.lower(), lead.lower()) >= 80:
+        return True
     if person:
         return shared > 0 and ordinary <= 1
-    return shared > 0 and 2 * shared >= min(len(title), len(said)) and ordinary <= shared + 1
+    # "Gateway Football Club" for "Gateway United F.C.": they start alike.
+    alike = 2 * shared >= min(len(title), len(said)) or name.split()[:1] == words[:1]
+    return shared > 0 and alike and ordinary <= shared + 1
 
 
 def _stems(text: str) -> set[str]:

@@ -9,12 +9,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.graph.store import Graph, Shard, by_id, columns
-from pipeline.linking.builtin import Alias, BuiltinLinker, Link
+from pipeline.linking.builtin import Alias, BuiltinLinker, Link, neighbour_aliases
 from pipeline.linking.dictionary import Dictionary
 from pipeline.linking.item import find_item
 from pipeline.linking.phrases import without_overlaps
 from pipeline.names import title
-from pipeline.slots import label_forms
 from pipeline.spotlight import Spotlight, annotate
 from pipeline.text.sentences import LONGEST_SUMMARY
 
@@ -63,7 +62,7 @@ class ShardLinker:
         described = self.graph.describe(edges["object"].to_numpy())
         names = self._aliases(np.fromiter(described, np.int64))
         for id_, (iri, entity) in described.items():
-            names.setdefault(id_, []).extend((f, 2, id_) for f in label_forms(iri, entity) if f[1:])
+            names.setdefault(id_, []).extend(neighbour_aliases(iri, entity, id_))
         for id_, text in self.texts.items():
             if item := self._find_item(id_):
                 near = chain.from_iterable(names[n] for n in set(neighbours[id_]) if n >= 0)

@@ -16,7 +16,12 @@ def tokenise(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 19)
 def _split(chunk: str) -> tuple[str, ...]:
-    return (chunk,) if chunk.isalpha() else tuple(token.text for token in _tokenizer()(chunk))
+    # Nearly all runs are a plain word, perhaps with a mark that spaCy would always split off.
+    word = chunk.lstrip('("').rstrip(',;:)"')
+    if word.isalpha() or word.isdigit():
+        before, _, after = chunk.partition(word)
+        return (*before, word, *after)
+    return tuple(token.text for token in _tokenizer()(chunk))
 
 
 @cache

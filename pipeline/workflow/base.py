@@ -1,6 +1,7 @@
 """The two kinds of task: a stage, whose result is cached, and a goal, which users name."""
 
 import atexit
+import gc
 import multiprocessing
 import os
 import signal
@@ -19,7 +20,7 @@ from pipeline.errors import TriplepointError
 from pipeline.progress import say
 from pipeline.workflow import defaults
 
-REVISION = 1
+REVISION = 2
 """Raise this when a change to the code changes what any stage writes."""
 
 
@@ -68,8 +69,13 @@ class Stage(Task):
     def run(self) -> None:
         with cache.lock(self.folder):
             if not self.complete():
-                with cache.staging(self.folder) as out:
-                    self.write(out)
+                # Stages make millions of small tuples and no cycles: collecting is wasted time.
+                gc.disable()
+                try:
+                    with cache.staging(self.folder) as out:
+                        self.write(out)
+                finally:
+                    gc.enable()
 
 
 class Goal(Task):

@@ -1,0 +1,57 @@
+"""Building the WebNLG corpus."""
+
+import hashlib
+from functools import cached_property
+from pathlib import Path
+
+import luigi
+
+from pipeline import cache
+from pipeline.corpus import FORMAT_VERSION
+from pipeline.publish import Provenance
+from pipeline.webnlg.build import build_corpus
+from pipeline.webnlg.release import Entry, read_release
+from pipeline.workflow.base import REVISION, Steps
+from pipeline.workflow.builds import BuildCorpus
+from pipeline.workflow.sources import DownloadArchive, is_url
+
+_COMMIT = "587fa698bec705efbefe72a235a6019c2b9b8b6c"
+_ARCHIVE = (
+    f"https://gitlab.com/shimorina/webnlg-dataset/-/archive/{_COMMIT}/webnlg-dataset-{_COMMIT}.zip"
+)
+
+
+class BuildFromWebNLG(BuildCorpus):
+    source = luigi.Parameter(default=_ARCHIVE, description="URL of a zip, a zip, or a folder")
+
+    def fingerprint(self) -> str | None:
+        if not all(task.complete() for task in self._fetch()):
+            return None
+        return cache.fingerprint(REVISION, FORMAT_VERSION, "webnlg", self.q, self._checksum)
+
+    def prepare(self) -> Steps:
+        yield self._fetch()
+
+    def write(self, out: Path) -> None:
+        inputs = {"release": {"file": self._path.name, "sha256": self._checksum}}
+        made = Provenance(
+            "webnlg", self.fingerprint() or "", "string-matching", {"q": self.q}, inputs
+        )
+        build_corpus(self._release, self.q, made, out)
+
+    def _fetch(self) -> list[DownloadArchive]:
+        return [DownloadArchive(self.cache_folder, self.source)] if is_url(self.source) else []
+
+    @property
+    def _path(self) -> Path:
+        fetched = self._fetch()
+        return fetched[0].folder / fetched[0].NAME if fetched else Path(self.source).expanduser()
+
+    @cached_property
+    def _release(self) -> dict[str, list[Entry]]:
+        return read_release(self._path)
+
+    @cached_property
+    def _checksum(self) -> str:
+        """Of the entries, so a folder and its archive agree."""
+        return hashlib.sha256(repr(self._release).encode()).hexdigest()
