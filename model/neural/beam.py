@@ -42,7 +42,7 @@ def beam_search(
     """Each input's finished hypotheses, the best first. `forbidden` [B, V] rules tokens out.
 
     A hypothesis is finished if, with `<end>`, it scores as well as the last one that goes on. An
-    input is done when its best finished hypothesis ranks above all that go on.
+    input is done when no hypothesis could rank first by ending at the next step.
     """
     count, device = len(state.hidden[0]), state.hidden[0].device
     banned = torch.tensor([PAD, START, END, *search.banned], device=device)
@@ -67,7 +67,7 @@ def beam_search(
             finished[index].append(Hypothesis(*hypothesis))
         best = best.maximum(ended.where(ends, -math.inf).amax(1) / search.penalty(length))
 
-        going = (scores[:, 0] / search.penalty(length) > best).nonzero()[:, 0]
+        going = (scores[:, 0] / search.penalty(length + 1) > best).nonzero()[:, 0]
         if not len(going):
             break
         memory = state.memory

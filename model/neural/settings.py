@@ -25,7 +25,7 @@ class Settings:
     learning_rate: float = 2e-3
     sgd: bool = False
     """OpenNMT's recipe in place of Adam: plain steps on the loss of a text, at a halving rate."""
-    table_rate: float = 3.0
+    table_rate: float = 5.0
     """How many times faster the embedding tables learn, since a batch meets few of their rows."""
     l2: float = 0.0
     clip: float = 1.0
@@ -72,7 +72,7 @@ PRESETS = {
         dropout=0.0,
         target_tokens=10_000,
         batch_size=32,
-        learning_rate=3e-3,
+        learning_rate=4e-3,
         samples=256,
         epochs=10,
         examples=140_000,

@@ -1,5 +1,6 @@
 """`triplepoint summarise`: text for a user's own RDF."""
 
+import gc
 import json
 import sys
 from dataclasses import asdict
@@ -32,10 +33,16 @@ def summarise(
     ] = False,
 ) -> None:
     """Write a summary of each entity in an RDF file, one to a line."""
+    # Importing torch makes many objects that live to the end. Do not sweep through them.
+    gc.disable()
     from triplepoint import summariser
     from triplepoint.inspection.example import printable
 
-    loaded = summariser.load_run(run, device)
+    try:
+        loaded = summariser.load_run(run, device)
+    finally:
+        gc.freeze()
+        gc.enable()
     source = sys.stdin.buffer if str(file) == "-" else file
     summaries = summariser.summarise(
         loaded, source, entity, format=format_, beam=beam, seed=seed, trace=as_json

@@ -1,0 +1,116 @@
+import copy
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from model.neural.checkpoint import BEST, LATEST
+from model.neural.optimiser import rate
+from model.neural.trainer import Trainer
+from pipeline.errors import TriplepointError
+from tests.model.pointer_runs import (
+    CPU,
+    FIRST_WORD,
+    batch_of,
+    random_examples,
+    tiny_network,
+    tiny_settings,
+)
+
+cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+
+
+def trainer_of(preset="default", device=CPU, **changes):
+    network = tiny_network(preset, **changes).train()
+    trainer = Trainer(network, tiny_settings(preset, **changes), device)
+    trainer.mixed = False
+    return trainer
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_updates_equal_pytorchs_adam_with_clipping_and_l2(preset):
+    trainer = trainer_of(preset, table_rate=1.0)
+    batch, settings = batch_of(random_examples(0)), trainer.settings
+    other = tiny_network(preset).train()
+    adam = torch.optim.Adam(
+        other.parameters(), 0.01, (0.9, 0.999 if settings.paper else 0.99), weight_decay=settings.l2
+    )
+    for _ in range(3):
+        trainer.step(batch, 0.01, len(batch.target))
+        adam.zero_grad()
+        other.loss(batch).backward()
+        if settings.clip:
+            limit = settings.clip * len(batch.target)
+            assert torch.nn.utils.clip_grad_norm_(other.parameters(), limit) > limit
+        adam.step()
+    ours, theirs = trainer.network.state_dict(), other.state_dict()
+    torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=1e-4)
+
+
+def test_a_lazy_update_leaves_unused_rows_alone():
+    trainer, examples = trainer_of(), random_examples(0)
+    table = trainer.network.decoder.embedding.weight
+    trainer.step(batch_of(examples), 0.01, 20)
+    before, batch = table.detach().clone(), batch_of(examples, [2])
+    trainer.step(batch, 0.01, 20)
+    assert (table != before).any(1).nonzero()[:, 0].tolist() == batch.previous.unique().tolist()
+
+
+def test_sgd_follows_the_gradient_of_one_text():
+    trainer, batch = trainer_of(sgd=True, clip=0.0), batch_of(random_examples(0))
+    other = copy.deepcopy(trainer.network)
+    other.loss(batch).backward()
+    trainer.step(batch, 0.5, 6)
+    expected = other.w_h.weight - 0.5 * other.w_h.weight.grad / 6
+    torch.testing.assert_close(trainer.network.w_h.weight, expected)
+
+
+def test_the_schedules_of_the_learning_rate():
+    usual, sgd = tiny_settings(learning_rate=1.0), tiny_settings(learning_rate=1.0, sgd=True)
+    assert [rate(usual, step, 1000, []) for step in (0, 19, 500, 999)] == [0.05, 1, 1, 0.002]
+    assert rate(tiny_settings("paper"), 999, 1000, []) == 5e-5
+    improving = [-epoch for epoch in range(9)]
+    assert [rate(sgd, 0, 1, improving[:done]) for done in (0, 7, 8, 9)] == [1, 1, 0.5, 0.25]
+    assert [rate(sgd, 0, 1, [3, 2, 4, 1][:done]) for done in (2, 3, 4)] == [1, 0.5, 0.25]
+
+
+def test_training_stops_early_and_keeps_the_best_weights(tmp_path):
+    trainer = trainer_of(epochs=100, patience=2, learning_rate=0.1, batch_size=3)
+    validation = random_examples(1)
+    outcome = trainer.fit(random_examples(0), validation, tmp_path, lambda: None)
+    losses = trainer.position.losses
+    assert outcome.epochs == losses.index(min(losses)) + 3 < 100
+    for name, loss in ((LATEST, losses[-1]), (BEST, outcome.validation_loss)):
+        trainer.network.load_state_dict(load_file(tmp_path / name), strict=False)
+        assert trainer.validate(validation) == pytest.approx(loss)
+
+
+def test_divergence_is_reported_and_saves_no_weights(tmp_path):
+    trainer, examples = trainer_of(), random_examples(0)
+    trainer.network.output.table.weight.data[FIRST_WORD] = torch.nan
+    with pytest.raises(TriplepointError, match="lower learning_rate"):
+        trainer.fit(examples, examples, tmp_path, lambda: None)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=cuda)])
+def test_mixed_precision_learns_as_full_precision_on_a_cpu_does(device):
+    examples, losses = random_examples(0), []
+    for where, mixed in ((CPU, False), (torch.device(device), True)):
+        trainer = trainer_of(device=where)
+        trainer.mixed, batch = mixed, batch_of(examples, device=where)
+        losses.append([trainer.step(batch, 0.02, 20).item() for _ in range(10)])
+    assert losses[1] == pytest.approx(losses[0], rel=0.05)
+    assert losses[1][-1] < 0.8 * losses[1][0]
+
+
+@cuda
+def test_a_step_on_a_gpu_never_waits_for_it():
+    trainer, examples = trainer_of(device=torch.device("cuda")), random_examples(0)
+    first = trainer.step(batch_of(examples, device=trainer.device), 0.01, 20)
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        second = trainer.step(batch_of(examples, device=trainer.device), 0.01, 20)
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    assert second < first

@@ -1,0 +1,110 @@
+import io
+import json
+import os
+from dataclasses import replace
+
+import pytest
+import rdflib
+
+import triplepoint
+from pipeline.corpus import CorpusFolder
+from pipeline.demo import EXAMPLE
+from pipeline.errors import TriplepointError
+from pipeline.names import DBO, DBR, PREFIXES
+from tests.model.pointer_runs import trained_run
+from triplepoint import rdf
+from triplepoint.summariser import _Graph
+
+HEAD = "".join(
+    f"@prefix {p} <{iri}> .\n" for p, iri in (PREFIXES | {"ex:": "http://a.test/"}).items()
+)
+NAMES = ["Mirela Thornquist", "The Tin Owls", "Low Water at Skarrow"]
+
+
+@pytest.fixture(scope="module")
+def run(once, demo_corpus):
+    return triplepoint.load_run(trained_run(once, demo_corpus))
+
+
+def summarise(run, text, entity=None):
+    return triplepoint.summarise(run, io.StringIO(HEAD + text), entity)
+
+
+def test_entities_never_seen_in_training_get_ordinary_text(run):
+    summaries = triplepoint.summarise(run.path, EXAMPLE)
+    assert [summary.label for summary in summaries] == NAMES
+    for summary in summaries:
+        assert summary.text.startswith(summary.label) and summary.text.endswith(".")
+        assert not set(summary.text) & set("<[_") and " ," not in summary.text
+    assert "1971" in summaries[0].text and "Ashmoor" in summaries[0].text
+
+
+def test_a_corpus_row_written_as_rdf_gets_the_rows_own_summary(run, demo_corpus):
+    rows = CorpusFolder(demo_corpus).read("test")[:10]
+    for row, expected in zip(rows.to_pylist(), run.generate(rows, run.lexicon), strict=True):
+        lines = [f'<{row["item"]}> rdfs:label "{row["label"]}" .']
+        for t in row["triples"]:
+            object_ = '"{object}"^^<{datatype}>' if t["datatype"] else "<{object}>"
+            lines.append(("<{subject}> <{predicate}> " + object_ + " .").format(**t))
+            lines += [f"<{t[t['points_at']]}> a <{t['type']}> ."] if t["type"] else []
+        assert summarise(run, "\n".join(lines), row["item"])[0].text == expected.text
+
+
+@pytest.mark.parametrize(
+    "name", [DBR + "The_Tin_Owls", f"<{DBR}The_Tin_Owls>", "dbr:The_Tin_Owls", " the tin owls"]
+)
+def test_an_entity_is_found_as_users_type_it(run, name):
+    graph = rdflib.Graph().parse(EXAMPLE)
+    assert [summary.label for summary in triplepoint.summarise(run, graph, name)] == NAMES[1:2]
+
+
+def test_labels_and_classes_are_chosen_and_addresses_are_not_names(run):
+    text = """ex:ann a dbo:Person, dbo:Scientist, ex:Unknown ; rdfs:label "Anne"@fr, "Ann"@en-GB ;
+        dbo:birthPlace ex:New_Town, <http://elsewhere.test/page>, [ rdfs:label "Nowhere" ], [] ."""
+    entities = _Graph(rdf.read(io.StringIO(HEAD + text)), run.lexicon).entities
+    assert entities["http://a.test/ann"] == ("Ann", DBO + "Scientist")
+    labels = {entity.label for entity in entities.values()}
+    assert labels == {"Ann", "New Town", "Nowhere", None}
+
+
+def test_incoming_triples_follow_the_own_and_the_surplus_is_counted(run):
+    (summary,) = summarise(run, "dbr:F dbo:director dbr:A . dbr:A dbo:birthPlace dbr:B .", "A")
+    assert [triple.subject for triple in summary.triples] == [DBR + "A", DBR + "F"]
+    places = ", ".join(f"dbr:Place_{n}" for n in range(run.lexicon.e_max + 3))
+    (summary,) = summarise(run, f"dbr:A dbo:birthPlace {places} .")
+    assert (len(summary.triples), summary.left_out) == (run.lexicon.e_max, 3)
+
+
+def test_a_webnlg_run_follows_chains_of_triples(run):
+    text = "dbr:A dbo:birthPlace dbr:B . dbr:B dbo:country dbr:C . dbr:D dbo:country dbr:C ."
+    webnlg = replace(run, record=replace(run.record, corpus_name="webnlg"))
+    assert [len(summarise(r, text, "A")[0].triples) for r in (run, webnlg)] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "entity", "reason"),
+    [
+        ("", None, "no usable triple: it has none"),
+        ("dbr:A ex:likes dbr:B .", None, "not trained on http://a.test/likes"),
+        ("dbr:A a dbo:Person . dbr:B dbo:genre dbr:C .", "A", "dbr:A has no usable triple"),
+        ("dbr:Alpha dbo:genre dbr:C .", "Alpah", "no entity Alpah. Its subjects include dbr:Alpha"),
+        ('ex:a rdfs:label "Z" . ex:b rdfs:label "Z" .', "Z", "could be"),
+        ("[] dbo:genre dbr:C .", None, "blank nodes"),
+    ],
+)
+def test_an_input_that_cannot_be_summarised_is_refused_with_the_reason(run, text, entity, reason):
+    with pytest.raises(TriplepointError, match=reason):
+        summarise(run, text, entity)
+
+
+def test_the_command_prints_text_or_json_whatever_the_hash_seed(run, command):
+    expected = [summary.text for summary in triplepoint.summarise(run, EXAMPLE)]
+    text = EXAMPLE.read_text("utf-8").replace('"The Tin Owls"', '"The \\u001B[2J Owls"')
+    seeds = [os.environ | {"PYTHONHASHSEED": seed} for seed in "12"]
+    lines = command("triplepoint", "summarise", run.path, "-", input=text, env=seeds[0]).stdout
+    assert lines.splitlines() == [line.replace("Tin", "\\x1b[2J") for line in expected]
+    done = command("triplepoint", "summarise", run.path, EXAMPLE, "--json", env=seeds[1])
+    records = json.loads(done.stdout)
+    assert [record["text"] for record in records] == expected
+    copied = next(word for word in records[0]["words"] if "1971" in word["text"])
+    assert records[0]["triples"][copied["triple"] - 1]["predicate"] == DBO + "birthDate"
