@@ -228,7 +228,7 @@ def _flaw(path: Path, suffix: str, digests: frozenset[str]) -> str | None:
     cut = (
         (suffix == ".bz2" and _BZIP2_END not in f"{int.from_bytes(tail):088b}")
         or (suffix == ".zip" and not zipfile.is_zipfile(path))
-        or (suffix == ".nt" and not tail.endswith((b"\n", b" .")))
+        or (suffix == ".nt" and not tail.endswith((b"\n", b".")))
     )
     return "is cut short" if cut else None
 

@@ -61,8 +61,10 @@ class Patience:
 
     def pause(self, fault: Fault, asked: float) -> float | None:
         """Seconds to wait after the fault of a request sent at `asked`, or None to give up."""
-        since = self._failing_since = self._failing_since or max(asked, self._succeeded)
-        failing = time.monotonic() - since
+        now = time.monotonic()
+        # A first fault counts for one timeout at most: this process may have been suspended.
+        since = self._failing_since or max(asked, self._succeeded, now - TIMEOUT)
+        self._failing_since, failing = since, now - since
         limit = PATIENCE if self._has_answered or fault.throttled or fault.hung else FIRST_PATIENCE
         if failing > limit + fault.retry_after or fault.retry_after > LONGEST_RETRY_AFTER:
             return None

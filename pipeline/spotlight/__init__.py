@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pipeline.errors import TriplepointError
+from pipeline.linking.phrases import without_overlaps
 from pipeline.progress import Progress
 from pipeline.spotlight.dispatch import Dispatch
-from pipeline.spotlight.protocol import Annotation, Spotlight, without_overlaps
+from pipeline.spotlight.protocol import Annotation, Spotlight
 from pipeline.spotlight.store import Store
 from pipeline.web import Fault
 
@@ -26,7 +27,7 @@ def annotate(
     """The annotations of each (item IRI, summary), sorted and without overlaps.
 
     None stands for a text that every server always rejects while it answers others. Rejections
-    are not stored, so a later build asks again.
+    are not stored, so a later call asks again.
     """
     answers = Store(store, spotlight)
     found = answers.read(articles)
@@ -51,4 +52,10 @@ def annotate(
             f"{len(found):,}. It {rejections[-1].cause}. Look at its log, or give --spotlight "
             "another server."
         )
-    return [without_overlaps(found[text]) if text in found else None for _, text in articles]
+    return [_longest(found[text], text) if text in found else None for _, text in articles]
+
+
+def _longest(annotations: list[Annotation], text: str) -> list[Annotation]:
+    """Of two that overlap, the longer stays, or else the earlier."""
+    preferred = sorted(annotations, key=lambda a: (a.start - a.end, a.start))
+    return without_overlaps(preferred, len(text))

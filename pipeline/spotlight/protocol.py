@@ -2,7 +2,7 @@
 
 import importlib.util
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -89,15 +89,6 @@ class Connection(Session):
         if echo != data["text"] and _letters(str(echo)) != _letters(data["text"]):
             raise Fault("answered about another text than the one sent")
         return response
-
-
-def without_overlaps(annotations: Iterable[Annotation]) -> list[Annotation]:
-    """In order of the text. Of two that overlap, the longer stays, or else the earlier."""
-    kept: list[Annotation] = []
-    for new in sorted(annotations, key=lambda a: (a.start - a.end, a.start)):
-        if all(new.end <= old.start or old.end <= new.start for old in kept):
-            kept.append(new)
-    return sorted(kept)
 
 
 def _endpoint(url: str) -> str:

@@ -1,11 +1,25 @@
 """A real HTTP server on loopback, with faults to inject."""
 
+import re
 import socket
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
+
+from pipeline import web
+
 PAGE = b"<!DOCTYPE html>\n<html><body>We are down for maintenance.</body></html>\n"
+
+
+@pytest.fixture(autouse=True)
+def short_waits(request, monkeypatch):
+    """Import this to give up soon. Only a test with "hang" in its name has a short timeout."""
+    monkeypatch.setattr(web, "PATIENCE", 0.9)
+    monkeypatch.setattr(web, "FIRST_PATIENCE", 0.3)
+    if "hang" in re.split(r"[\W_]", request.node.name):
+        monkeypatch.setattr(web, "TIMEOUT", 0.5)
 
 
 def closed_port_url():

@@ -36,7 +36,6 @@ class SpotlightServer(Loopback):
         self.seconds = seconds
         self.requests = []
         """The form of every request."""
-        self.busy_seconds = 0.0
         self._free_threads = threading.Semaphore(threads)
 
     @property
@@ -61,10 +60,8 @@ class SpotlightServer(Loopback):
 
     def _answer(self, form):
         with self._free_threads:
-            started = time.perf_counter()
             time.sleep(self.seconds)
             found = self.find(form["text"])
-            self.busy_seconds += time.perf_counter() - started
         response = found if isinstance(found, dict) else _response(form, found)
         return json.dumps(response, ensure_ascii=False).encode()
 

@@ -13,10 +13,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline import web
 from pipeline.download import download, download_all
 from pipeline.errors import TriplepointError
-from tests.pipeline.loopback import closed_port_url
+from tests.pipeline.loopback import closed_port_url, short_waits  # noqa: F401
 from tests.pipeline.mirror_server import MirrorServer
 
 NAME = "labels_en.ttl.bz2"
@@ -26,12 +25,6 @@ DUMP = bz2.compress(random.Random(0).randbytes(20_000))
 MD5 = hashlib.md5(DUMP).hexdigest()
 ONTOLOGY = b"<http://example.org/a> <http://example.org/b> <http://example.org/c> .\n" * 41
 ALWAYS = itertools.repeat
-
-
-@pytest.fixture(autouse=True)
-def _short_waits(monkeypatch):
-    for name, seconds in {"TIMEOUT": 0.5, "PATIENCE": 0.9, "FIRST_PATIENCE": 0.1}.items():
-        monkeypatch.setattr(web, name, seconds)
 
 
 def fetch(server, folder):

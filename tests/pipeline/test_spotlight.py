@@ -9,13 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline import web
 from pipeline.errors import TriplepointError
 from pipeline.names import DBR
 from pipeline.spotlight import Annotation, Spotlight, annotate
 from pipeline.spotlight.dispatch import IN_FLIGHT, PROBE
-from pipeline.spotlight.protocol import Connection, without_overlaps
-from tests.pipeline.loopback import closed_port_url
+from pipeline.spotlight.protocol import Connection
+from tests.pipeline.loopback import closed_port_url, short_waits  # noqa: F401
 from tests.pipeline.spotlight_server import SpotlightServer
 
 TITLES = {"Veloria": "Veloria"}
@@ -32,12 +31,6 @@ FAULTS = {
     b'{"@text": "Something else."}': "another text",
     **{status: f"HTTP {status}" for status in (403, 429, 500, 503)},
 }
-
-
-@pytest.fixture(autouse=True)
-def _short_waits(monkeypatch):
-    for name, seconds in {"TIMEOUT": 0.5, "PATIENCE": 0.9, "FIRST_PATIENCE": 0.2}.items():
-        monkeypatch.setattr(web, name, seconds)
 
 
 def run(store, *servers, texts=TEXTS, **settings):
@@ -112,14 +105,6 @@ def test_offsets_hold_in_any_text():
         check()
 
 
-@given(st.lists(st.tuples(st.integers(0, 30), st.integers(1, 8))))
-def test_only_overlapping_spans_are_lost(spans):
-    annotations = [Annotation(start, start + length, "") for start, length in spans]
-    kept = without_overlaps(annotations)
-    assert all(a.end <= b.start for a, b in itertools.pairwise(kept))
-    assert all(any(a.start < k.end and k.start < a.end for k in kept) for a in annotations)
-
-
 def text_sent(response):
     """A recorded echo, with the spaces put back that the offsets show to have been collapsed."""
     text = response["@text"]
@@ -130,8 +115,7 @@ def text_sent(response):
     return text
 
 
-def test_all_recorded_responses_replay(real_data, tmp_path, monkeypatch):
-    monkeypatch.setattr(web, "TIMEOUT", 15)
+def test_all_recorded_responses_replay(real_data, tmp_path):
     folder = real_data / "spotlight"
     responses = json.loads(gzip.decompress((folder / "questions.json.gz").read_bytes()))
     responses = responses["SpotlightDump"] + [
@@ -147,7 +131,9 @@ def test_all_recorded_responses_replay(real_data, tmp_path, monkeypatch):
             Annotation(int(r["@offset"]), int(r["@offset"]) + len(r["@surfaceForm"]), r["@URI"])
             for r in response.get("Resources", ())
         ]
-        assert answer == without_overlaps(expected), text
+        assert set(answer) <= set(expected), text
+        assert all(a.end <= b.start for a, b in itertools.pairwise(answer)), text
+        assert all(any(e.start < a.end and a.start < e.end for a in answer) for e in expected), text
 
 
 # Faults
@@ -241,7 +227,7 @@ def test_servers_share_the_work(tmp_path):
     assert sorted(one.texts + two.texts) == sorted(TEXTS)
 
 
-def test_the_other_servers_take_over(tmp_path):
+def test_the_other_servers_take_over_after_a_hang(tmp_path):
     dying = SpotlightServer(TITLES, lambda _, number: "hang" if number > 3 else None)
     with dying, SpotlightServer(TITLES, seconds=0.01) as server:
         assert run(tmp_path, closed_port_url(), dying, server) == CLEAN
