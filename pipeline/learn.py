@@ -151,7 +151,7 @@ def _measure_inputs(db: "Connection", threshold: int) -> tuple[frozenset[str], i
     """)
     least, articles, total, squares = db.sql("""
         SELECT min(e), sum(count), sum(count * e), sum(count * e * e)
-        FROM (SELECT count, count(*) AS e FROM used JOIN known USING (predicate) GROUP BY input, count)
+        FROM (SELECT input, count, count(*) AS e FROM used NATURAL JOIN known GROUP BY ALL)
     """).fetchall()[0]
     if not articles:
         raise TriplepointError(

@@ -24,6 +24,8 @@ _YEAR = re.compile(r"1\d{3}|20\d\d")
 _NUMBER = re.compile(r"[-+−]?\d+(?:[.,]\d+)*")
 _JOINS_LEFT = re.compile(r"[.,;:!?%)\]}”’'…°]+|['’](?:s|re|ve|ll|d|m)|n['’]t|[-–—/]")
 _JOINS_RIGHT = frozenset("([{“‘$£€#-–—/")
+# What DBpedia leaves where a pronunciation was, and a model learns: "Name (; born 1942)".
+_DEBRIS = re.compile(r" ?\([\s;,:/\[\]]*\)|(?<=\()[\s;,:]+")
 _DASH_BETWEEN_DATES = re.compile(rf"(?<=\d{{4}})([-–])(?=(?:\d\d? )?(?:{'|'.join(MONTHS)}))")
 
 
@@ -78,4 +80,4 @@ def detokenise(words: Iterable[str]) -> str:
         if word != "." or not text.endswith("."):
             text += word if joins or left else f" {word}"
         joins = right
-    return _DASH_BETWEEN_DATES.sub(r" \1 ", text)
+    return _DASH_BETWEEN_DATES.sub(r" \1 ", _DEBRIS.sub("", text))

@@ -5,6 +5,8 @@ import sys
 import typer
 
 from pipeline.errors import TriplepointError
+from triplepoint.commands.cache import cache
+from triplepoint.commands.demo import demo
 from triplepoint.commands.evaluate import evaluate
 from triplepoint.commands.inspect import inspect
 from triplepoint.commands.score import score
@@ -18,12 +20,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command()(evaluate)
-app.command()(score)
-app.command()(train)
-app.command()(summarise)
-app.command()(inspect)
-app.command()(view)
+for command in (demo, train, summarise, evaluate, score, inspect, view, cache):
+    app.command()(command)
 
 
 def main() -> None:

@@ -101,7 +101,8 @@ def _number_entities(db: "Connection", out: Path) -> int:
     """)
     count = db.sql("SELECT count(*) FROM name").fetchall()[0][0]
     db.execute("""
-        INSERT INTO name SELECT redirect.name, id, true FROM redirect JOIN name ON target = name.name;
+        INSERT INTO name
+        SELECT redirect.name, id, true FROM redirect JOIN name ON target = name.name;
         DROP TABLE redirect
     """)
     db.table("name").write_parquet(str(out / store.NAMES))
@@ -159,7 +160,9 @@ def _write_triples(db: "Connection", count: int, out: Path) -> list[str]:
 def _write_articles(db: "Connection", count: int, out: Path) -> None:
     db.execute("""
         CREATE TABLE article AS SELECT id, line, coalesce(person, false) AS person
-        FROM (SELECT id, min(line) AS line FROM long_abstracts JOIN name ON subject = name GROUP BY id)
+        FROM (
+            SELECT id, min(line) AS line FROM long_abstracts JOIN name ON subject = name GROUP BY id
+        )
         LEFT JOIN class USING (id);
         DROP TABLE name
     """)

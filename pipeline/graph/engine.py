@@ -12,7 +12,7 @@ from pipeline.errors import TriplepointError
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection as Connection
 
-MEMORY = "4GB"
+MEMORY = "3GB"
 _MOST_THREADS = 8  # each needs its own share of the memory
 
 
