@@ -8,6 +8,8 @@ from typing import Annotated
 
 import typer
 
+from triplepoint.commands.train import Device
+
 
 def view(
     corpus: Annotated[Path, typer.Argument(help="A corpus folder.")],
@@ -17,7 +19,7 @@ def view(
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, help="By default 8765, or else a free one.")
     ] = None,
-    device: Annotated[str, typer.Option(help="Where the run generates.")] = "auto",
+    device: Device = "auto",
     browser: Annotated[bool, typer.Option(help="Open the page, if run in a terminal.")] = True,
 ) -> None:
     """Browse a corpus on a page that only this machine can reach."""

@@ -7,9 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from pipeline.corpus import INDEX, SPLITS, SURFACE_FORMS, CorpusFolder, open_parquet, reading
+from pipeline.corpus import (
+    EXAMPLE,
+    INDEX,
+    SPLITS,
+    SURFACE_FORMS,
+    CorpusFolder,
+    open_parquet,
+    reading,
+)
 from pipeline.errors import TriplepointError
 from triplepoint.inspection import export, statistics
 from triplepoint.inspection.example import Example
@@ -61,13 +68,15 @@ class Corpus:
         self, split: str | None = None, type: str | None = None, columns: list[str] | None = None
     ) -> "pd.DataFrame":
         """A row for each example, with the shards' columns (or just `columns`) and `split`."""
-        wanted = self.index.class_iri(type) if type else None
+        if unknown := set(columns or ()) - set(EXAMPLE.names):
+            raise TriplepointError(
+                f"There is no column {min(unknown)!r}. Choose from {', '.join(EXAMPLE.names)}."
+            )
         parts = []
         for name in [split] if split else SPLITS:
-            table = self.folder.read(name, columns and list(dict.fromkeys([*columns, "type"])))
-            if wanted:
-                table = table.filter(pc.equal(table["type"], wanted))
-            table = table.select(columns) if columns else table
+            table = self.folder.read(name, columns)
+            if type:
+                table = table.take(self.index.rows(self.index.select(type, name)))
             parts.append(table.append_column("split", pa.repeat(name, len(table))))
         return pa.concat_tables(parts).to_pandas()
 

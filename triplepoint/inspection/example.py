@@ -36,6 +36,10 @@ class Slot:
     used: int
     """How often the summary copies it."""
 
+    @property
+    def label(self) -> str:
+        return f"{self.number}: {'null' if self.form is None else self.form}"
+
 
 @dataclass(frozen=True)
 class AlignedTriple:

@@ -55,7 +55,7 @@ def tables_csv(tables: list[Table]) -> str:
 
 def example_markdown(example: Example) -> str:
     def slot_text(slot: Slot) -> str:
-        text = _escaped(_slot_label(slot))
+        text = _escaped(slot.label)
         return f"**{text}** ✓" if slot.used else text
 
     triples = [
@@ -72,7 +72,7 @@ def table_markdown(table: Table) -> str:
     rule = ["---" if isinstance(cell.value, str) else "--:" for cell in table.rows[0]]
     rows = [[_escaped(cell.text) for cell in row] for row in table.rows]
     blocks = f"## {_escaped(table.title)}", _markdown_table([table.columns, rule, *rows])
-    return "\n\n".join(filter(None, [*blocks, _escaped(table.note)])) + "\n"
+    return "\n\n".join([*blocks, *map(_escaped, table.note.splitlines())]) + "\n"
 
 
 def example_html(example: Example) -> str:
@@ -80,8 +80,7 @@ def example_html(example: Example) -> str:
         return f'<td colspan="{span}" style="text-align:left">{content}</td>'
 
     def slot_html(slot: Slot) -> str:
-        label = _slot_label(slot)
-        return _html(Phrase(f"{label} ✓", "copied") if slot.used else Phrase(label))
+        return _html(Phrase(f"{slot.label} ✓", "copied") if slot.used else Phrase(slot.label))
 
     width = max((len(triple.slots) for triple in example.triples), default=0) + 1
     rows = [td(f"<b>{escape(example.label)}</b>") + td(escape(" · ".join(example.facts)), width)]
@@ -94,10 +93,6 @@ def example_html(example: Example) -> str:
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     # Without these classes a notebook typesets what stands between two dollar signs.
     return f'<table class="tex2jax_ignore mathjax_ignore">{body}</table>'
-
-
-def _slot_label(slot: Slot) -> str:
-    return f"{slot.number}: {'null' if slot.form is None else slot.form}"
 
 
 def _html(phrase: Phrase) -> str:

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -20,6 +20,7 @@ from triplepoint.inspection.scan import equal, matching, quote, read_column, rea
 
 DROPPED = "dropped"
 LONGEST_NAME = 1000
+LONGEST_TITLE = 255
 SUGGESTIONS = 5
 
 _ADDRESS = re.compile(
@@ -86,12 +87,12 @@ class Index:
         return found
 
     def search(self, text: str) -> np.ndarray:
-        """The positions that `text` names, then the labels that begin with it, then the rest."""
-        words = iri_and_label(text)[1].split()
-        labels, pattern = self._column("label"), ".*".join(map(quote, words))
+        """The labels that hold the words of `text`, those that begin with them first."""
+        words = iri_and_label(text)[1][:LONGEST_TITLE].split()
+        labels, pattern = self._column("label"), ".*".join(map(_with_any_accents, words))
         within = matching(labels, pattern, ignore_case=True)
-        found = np.concatenate([self.named(text), matching(labels, f"^{pattern}", True), within])
-        return found[np.sort(np.unique(found, return_index=True)[1])]
+        starting = matching(labels, f"^{pattern}", ignore_case=True) if len(within) else within
+        return np.concatenate([starting, within[~np.isin(within, starting)]])
 
     def near(self, name: str) -> np.ndarray:
         """The positions of the labels that are spelt most like `name`, the nearest first."""
@@ -146,6 +147,10 @@ class Index:
         items = self._column("item")
         return list(dict.fromkeys(items[position].as_py() for position in positions.tolist()))
 
+    def rows(self, positions: np.ndarray) -> pa.ChunkedArray:
+        """Where in their split the examples at `positions` are."""
+        return self._column("row").take(positions)
+
     def ordinals(self) -> dict[int, int]:
         """For each position, which of its entity's rows it is, from 1."""
         counts: Counter[str] = Counter()
@@ -173,6 +178,22 @@ def iri_and_label(name: str) -> tuple[str, str]:
         return expand(name), title(expand(name))
     iri = resource(unquote(local))
     return iri, unquote(iri.removeprefix(DBR)).replace("_", " ")
+
+
+def _with_any_accents(word: str) -> str:
+    """A pattern by which `cizma` finds Čizma."""
+    return "".join(f"[{quote(letter)}{_accented().get(letter.lower(), '')}]" for letter in word)
+
+
+@cache
+def _accented() -> dict[str, str]:
+    from anyascii import anyascii
+
+    variants: defaultdict[str, str] = defaultdict(str)
+    for letter in map(chr, [*range(0xC0, 0x250), *range(0x1E00, 0x1F00)]):
+        if letter.islower():
+            variants[anyascii(letter)] += letter
+    return variants
 
 
 def _listed(iris: list[str], last: str = "or") -> str:

@@ -19,7 +19,7 @@ from pipeline.corpus import open_parquet, reading
 
 def read_column(path: Path, name: str) -> pa.ChunkedArray:
     with reading(path):
-        return open_parquet(path).read([name])[name]
+        return open_parquet(path).read([name], use_threads=False)[name]
 
 
 def read_rows(paths: list[Path], positions: Iterable[int]) -> list[pa.Table]:

@@ -52,13 +52,14 @@ def _table_2(manifest: Manifest, paper: Published) -> Table:
 
 
 def _funnel(manifest: Manifest) -> Table:
-    dropped = dict.fromkeys(DROP_REASONS, 0) | manifest.dropped
+    reasons = {r: r.replace("_", " ") for r in DROP_REASONS if manifest.dropped.get(r)}
     steps = {"Abstracts read": manifest.articles}
-    steps |= {f"Dropped: {reason.replace('_', ' ')}": n for reason, n in dropped.items() if n}
+    steps |= {f"Dropped: {name}": manifest.dropped[reason] for reason, name in reasons.items()}
     steps |= {"Kept": sum(manifest.splits.values())}
     steps |= {f"Kept: {split}": manifest.splits.get(split, 0) for split in SPLITS}
     rows = [[*cells(step, n), share(n, manifest.articles)] for step, n in steps.items()]
-    return Table("funnel", "From abstracts to examples", ["Step", "Articles", "Share"], rows)
+    note = "\n".join(f"{name.capitalize()}: {DROP_REASONS[r]}." for r, name in reasons.items())
+    return Table("funnel", "From abstracts to examples", ["Step", "Articles", "Share"], rows, note)
 
 
 def _coverage(manifest: Manifest, paper: Published) -> Table:
@@ -76,10 +77,11 @@ def _coverage(manifest: Manifest, paper: Published) -> Table:
 
 
 def _slot_ranks(manifest: Manifest, paper: Published) -> Table:
-    counts = manifest.statistics.slot_ranks
+    counts = dict(enumerate(manifest.statistics.slot_ranks, 1))
+    total = sum(counts.values())
     rows = [
-        [*cells(rank, count), share(count, sum(counts)), share(paper.slot_ranks.get(rank))]
-        for rank, count in enumerate(counts, 1)
+        [*cells(n, counts.get(n)), share(counts.get(n), total), share(paper.slot_ranks.get(n))]
+        for n in counts | paper.slot_ranks
     ]
     note = "How often an entity is copied from its first slot, its second, and so on."
     columns = ["Rank", "Copies", "Here", "Paper"]

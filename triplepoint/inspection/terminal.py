@@ -1,6 +1,7 @@
 """Examples and tables in the terminal. Text from the corpus goes in as `Text`, never as markup."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -14,7 +15,6 @@ from triplepoint.inspection.table import Cell, Table
 
 _COLOURS = ("green", "cyan", "magenta", "yellow", "blue", "red")
 _BAR = 16
-_NARROW = 110
 _PIPED = 500  # so that what goes to a file or to grep is not wrapped
 
 T = TypeVar("T")
@@ -25,29 +25,23 @@ def show(view: Callable[[T, int], Group], things: Sequence[T]) -> None:
     if not console.is_terminal and "COLUMNS" not in os.environ:
         console.width = _PIPED
     for number, thing in enumerate(things):
-        console.line(2 if number else 0)
-        console.print(view(thing, console.width))
+        with console.capture() as capture:
+            console.line(2 if number else 0)
+            console.print(view(thing, console.width))
+        print(re.sub(r" +$", "", capture.get(), flags=re.M), end="")
 
 
 def example_view(example: Example, width: int) -> Group:
     """The paper's Table 4. A mentioned triple shares its colour with its phrases."""
     mentioned = dict.fromkeys(phrase.triple for phrase in example.phrases if phrase.triple)
     colours = {number: _COLOURS[i % len(_COLOURS)] for i, number in enumerate(mentioned)}
-    triples = _grid()
-    triples.add_column("#", justify="right", style="dim")
-    triples.add_column("Triple", overflow="fold")
-    triples.add_column("V^ext (✓ copied)", overflow="fold")
-    separator = Text("\n" if width < _NARROW else "  ")
-    for triple in example.triples:
-        colour = colours.get(triple.number, "")
-        slots = _slots(triple.slots, colour, separator)
-        triples.add_row(str(triple.number), _triple(example, triple, colour), slots)
-    texts = Grid.grid(padding=(1, 2, 0, 0))
+    texts = Grid.grid(padding=(0, 2, 1, 0), collapse_padding=False)
     texts.add_column(style="bold", max_width=11)
     texts.add_column(overflow="fold")
     for title, phrases in example.texts().items():
         texts.add_row(title, Text().join(_phrase(phrase, colours) for phrase in phrases))
     facts = _text(" · ".join(example.facts), "dim")
+    triples = _triples(example, colours, width)
     return Group(_text(example.label, "bold"), facts, "", triples, "", texts)
 
 
@@ -67,12 +61,28 @@ def table_view(table: Table, width: int) -> Group:
                 row.insert(index + 1, _bar(_length(cell) / (largest or 1)))
     for row in rows:
         grid.add_row(*row)
-    note = [_text(table.note, "dim")] if table.note else []
+    note = [_text(line, "dim") for line in table.note.splitlines()]
     return Group(_text(table.title, "bold"), grid, *note)
 
 
 def _grid() -> Grid:
     return Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="dim")
+
+
+def _triples(example: Example, colours: dict[int, str], width: int) -> Grid:
+    """A column for each slot rank if there is room, or else one column for all."""
+    q = max((len(triple.slots) for triple in example.triples), default=1)
+    side_by_side = width >= 60 + 20 * q
+    grid = _grid()
+    grid.add_column("#", justify="right", style="dim")
+    for name in ["Triple", "V^ext (✓ copied)", *[""] * (q - 1 if side_by_side else 0)]:
+        grid.add_column(name, overflow="fold")
+    for triple in example.triples:
+        colour = colours.get(triple.number, "")
+        slots = [_slot(slot, colour) for slot in triple.slots]
+        slots = slots if side_by_side else [Text("\n").join(slots)]
+        grid.add_row(str(triple.number), _triple(example, triple, colour), *slots)
+    return grid
 
 
 def _triple(example: Example, triple: AlignedTriple, colour: str) -> Text:
@@ -81,18 +91,10 @@ def _triple(example: Example, triple: AlignedTriple, colour: str) -> Text:
     return Text(" ").join([ends[0], _text(predicate), ends[1], _text(class_, "dim")])
 
 
-def _slots(slots: list[Slot], colour: str, separator: Text) -> Text:
-    """Null slots stay on the line before them."""
-    text = Text()
-    for slot in slots:
-        if text:
-            text += Text("  ") if slot.form is None else separator
-        if slot.used:
-            text += _text(f"{slot.number}: {slot.form} ✓", f"bold {colour}")
-        else:
-            text += _text(f"{slot.number}: ", "dim")
-            text += _text("null", "dim") if slot.form is None else _text(slot.form)
-    return text
+def _slot(slot: Slot, colour: str) -> Text:
+    if slot.used:
+        return _text(f"{slot.label} ✓", f"bold {colour}")
+    return _text(slot.label, "dim" if slot.form is None else "")
 
 
 def _phrase(phrase: Phrase, colours: dict[int, str]) -> Text:

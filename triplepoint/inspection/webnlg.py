@@ -14,6 +14,7 @@ from triplepoint.inspection.paper import WEBNLG_TABLE_1, WEBNLG_TABLE_3
 from triplepoint.inspection.table import Table, cells
 
 _WORD = re.compile(r"\w+")
+_TOKEN = re.compile(r"\w+(?:[-'.,]\w+)*|[^\w\s]")
 _COLUMNS = ["input_id", "triples", "summary", "references", "category", "seen"]
 
 
@@ -45,10 +46,10 @@ def _inputs(corpus: CorpusFolder) -> list[Input]:
 
 def _table_1(inputs: list[Input]) -> Table:
     texts = [text for input_ in inputs for text in input_.texts]
-    words = [_WORD.findall(text) for text in texts]
-    lengths = [len(text) for text in words]
-    types = len({word.lower() for text in words for word in text})
-    patterns = len({tuple(sorted(t.predicate for t in input_.triples)) for input_ in inputs})
+    words = [word.lower() for text in texts for word in _WORD.findall(text)]
+    types = len(set(words))
+    lengths = [len(_TOKEN.findall(text)) for text in texts]
+    patterns = len({tuple(triple.predicate for triple in input_.triples) for input_ in inputs})
     sizes = Counter(min((len(i.triples) + 1) // 2, 3) for i in inputs for _ in i.texts)
     sentences = Counter(min(len(segment("en", text)), 3) for text in texts)
     figures = (
@@ -56,7 +57,7 @@ def _table_1(inputs: list[Input]) -> Table:
         len(inputs),
         len({triple.predicate for input_ in inputs for triple in input_.triples}),
         len({input_.category for input_ in inputs}),
-        types / math.sqrt(2 * sum(lengths)),
+        types / math.sqrt(2 * len(words)),
         types,
         patterns,
         len(inputs) / patterns,
@@ -68,9 +69,9 @@ def _table_1(inputs: list[Input]) -> Table:
     pairs = zip(WEBNLG_TABLE_1.items(), figures, strict=True)
     rows = [cells(name, figure, published) for (name, published), figure in pairs]
     note = (
-        "The paper describes the 2017 release and does not publish its counting rules. Here a "
-        "word is a run of letters or digits, a pattern is an input's bag of properties, and a "
-        "shape is its unordered tree."
+        "The paper describes the 2017 release and does not give its counting rules. Here types "
+        "are lower-cased runs of letters and digits, a text's length counts punctuation, a "
+        "pattern is an input's sequence of properties, and a shape is its unordered tree."
     )
     return Table("corpus", "The corpus (Table 1)", ["Parameter", "Here", "Paper"], rows, note)
 
@@ -96,9 +97,10 @@ def _table_3(inputs: list[Input]) -> Table:
     trained = [input_ for input_ in inputs if input_.split != "test"]
     parts = [i for i in test if i.seen], [i for i in test if not i.seen], test
     rows = []
-    for kind, field in zip(WEBNLG_TABLE_3, ("predicate", "object", "subject"), strict=True):
+    fields = ["predicate"], ["object", "datatype"], ["subject"]
+    for kind, field in zip(WEBNLG_TABLE_3, fields, strict=True):
         known, *sets = (
-            {attrgetter(field)(triple) for input_ in part for triple in input_.triples}
+            {attrgetter(*field)(triple) for input_ in part for triple in input_.triples}
             for part in (trained, *parts)
         )
         lines = {

@@ -47,7 +47,8 @@ class Browser:
         passing = self.index.select(query.type, query.split)
         if query.text is None:
             return passing, False
-        found = self.index.search(query.text)
+        named, holding = self.index.named(query.text), self.index.search(query.text)
+        found = np.concatenate([named, holding[~np.isin(holding, named)]])
         near = not len(found)
         found = self.index.near(query.text) if near else found
         # A search without filters finds dropped articles too, so that it can say why.

@@ -1,8 +1,10 @@
 // The server's JSON, and the address bar, which holds all of the page's state.
 
 const encode = (fields) =>
-  String(new URLSearchParams(Object.entries(fields).filter(([, value]) => value)))
-    .replaceAll("%3A", ":");
+  String(new URLSearchParams(Object.entries(fields).filter(([, value]) => value))).replaceAll(
+    "%3A",
+    ":",
+  );
 
 export async function get(route, fields = {}) {
   const response = await fetch(`api/${route}?${encode(fields)}`).catch(() => {
@@ -21,7 +23,7 @@ export function shorten(iri) {
   return known ? known[0] + iri.slice(known[1].length) : iri;
 }
 
-export const className = (iri) => (iri ? shorten(iri).replace(/^dbo:/, "") : "No class");
+export const className = (iri) => (iri ? shorten(iri).replace(/^dbo:/, "") : "");
 
 /** The fields of the address: view, entity, n, q, class and split. */
 export const state = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));

@@ -24,12 +24,21 @@ export async function showForms(entity, anchor) {
 function formsView(entity, { forms, article }) {
   const open = article && el("a", { href: link(at({ item: entity })) }, "Open its article →");
   if (!forms.length) {
-    return [el("p", {}, "No training summary links to it, so its slots come from its label."), open];
+    return [
+      el("p", {}, "No training summary links to it, so its slots come from its label."),
+      open,
+    ];
   }
   const total = forms.reduce((sum, form) => sum + form.count, 0);
   const rows = forms.map(({ form, count: n, rank, frequent }) =>
-    el("tr", { "data-slotted": frequent && rank <= corpus.manifest.q },
-      el("td", {}, form), el("td", {}, bar(n / forms[0].count)), el("td", {}, count(n))));
+    el(
+      "tr",
+      { "data-slotted": frequent && rank <= corpus.manifest.q },
+      el("td", {}, form),
+      el("td", {}, bar(n / forms[0].count)),
+      el("td", {}, count(n)),
+    ),
+  );
   const use = forms[0].frequent
     ? `It is frequent, so its commonest forms fill its ${corpus.manifest.q === 1 ? "slot" : "slots"}.`
     : "It is rare, so its slots come from its label.";

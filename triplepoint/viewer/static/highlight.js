@@ -18,7 +18,7 @@ export function watchPointing(main) {
   main.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && point(null));
   main.addEventListener("focusin", (event) => point(event.target));
   main.addEventListener("focusout", () => point(null));
-  addEventListener("scroll", () => source && light(main, source), true);
+  addEventListener("scroll", () => source?.isConnected && light(main, source), true);
 
   const open = ({ target }) => {
     const named = target.closest("[data-entity]");
@@ -34,7 +34,8 @@ function light(main, source) {
   const slot = source?.dataset.slot;
   const phrases = all(".phrase[tabindex]").filter((phrase) => belongs(phrase, source, row));
   const slots = all(".slot[data-slot]").filter(({ dataset }) =>
-    slot ? dataset.slot === slot : phrases.some((phrase) => phrase.dataset.slot === dataset.slot));
+    slot ? dataset.slot === slot : phrases.some((phrase) => phrase.dataset.slot === dataset.slot),
+  );
 
   all(".lit").forEach((element) => element.classList.remove("lit"));
   [source, row, ...phrases, ...slots].forEach((element) => element?.classList.add("lit"));
@@ -42,7 +43,11 @@ function light(main, source) {
   const target = (phrase) => slots.find((s) => s.dataset.slot === phrase.dataset.slot) ?? row;
   drawWires(row ? ends.map((phrase) => [phrase, target(phrase)]) : []);
   showAttention(all(".attention"), traces.get(source)?.attention);
-  byId("reading")?.replaceChildren(...(source ? explain(source, row, phrases) : []));
+  if (!source) showReading([]);
+  else
+    showReading(
+      source.matches(".phrase") ? explainPhrase(source, row) : explainInput(source, phrases),
+    );
 }
 
 function belongs({ dataset }, source, row) {
@@ -59,26 +64,34 @@ function showAttention(cells, weights) {
   });
 }
 
-/** One line on what is being pointed at. */
-function explain(source, row, phrases) {
-  const { slot, entity } = source.dataset;
-  const triple = row && `triple ${row.dataset.triple}`;
-  const trace = traces.get(source);
-  let what = "Generated from the vocabulary";
-  if (!source.matches(".phrase")) {
-    const used = phrases.some((phrase) => phrase.closest("#original"));
-    what = slot ? `Slot ${slot} is ${used ? "" : "not "}copied into the summary`
-      : `The summary ${used ? "mentions" : "does not mention"} ${triple}`;
-  } else if (source.matches(".item")) what = "The main entity";
-  else if (source.matches(".copied")) what = `Copied from ${slot ? `slot ${slot}, ` : ""}${triple}`;
-  else if (source.matches(".mentioned")) what = `Names ${triple} by a form that is in no slot`;
-  else if (source.matches(".linked")) what = "An entity outside the triples";
+/** What a slot or a triple has to do with the real summary. */
+function explainInput({ dataset }, phrases) {
+  const used = phrases.some((phrase) => phrase.closest("#original"));
+  if (dataset.slot) return [`Slot ${dataset.slot} is ${used ? "" : "not "}copied into the summary`];
+  return [`The summary ${used ? "mentions" : "does not mention"} triple ${dataset.triple}`];
+}
 
-  const details = entity && !trace ? [shorten(entity)] : [];
-  if (typeof trace?.p_gen === "number") details.push(`p_gen ${trace.p_gen.toFixed(2)}`);
-  if (trace?.attention) {
-    const most = Math.max(...trace.attention);
-    details.push(`${percent(most)} of attention on triple ${trace.attention.indexOf(most) + 1}`);
-  }
-  return [el("strong", {}, what), ...details.map((detail) => ` · ${detail}`)];
+/** Where a phrase or a generated word comes from. */
+function explainPhrase(phrase, row) {
+  const { slot, triple, entity } = phrase.dataset;
+  const { token, text, p_gen, attention } = traces.get(phrase) ?? {};
+  const origins = {
+    item: "The main entity",
+    copied: `Copied from ${slot ? `slot ${slot}, ` : ""}triple ${triple}`,
+    mentioned: `Names triple ${triple} by a form that is in no slot`,
+    linked: "An entity outside the triples",
+    text: "Generated from the vocabulary",
+  };
+  const most = attention && Math.max(...attention);
+  return [
+    Object.entries(origins).find(([kind]) => phrase.classList.contains(kind))[1],
+    row?.dataset.terms ?? (entity ? shorten(entity) : token !== text && token),
+    typeof p_gen === "number" && `p_gen ${p_gen.toFixed(2)}`,
+    attention && `${percent(most)} of attention on triple ${attention.indexOf(most) + 1}`,
+  ].filter(Boolean);
+}
+
+function showReading([what, ...details]) {
+  const parts = what ? [el("strong", {}, what), ...details.map((detail) => ` · ${detail}`)] : [];
+  byId("reading")?.replaceChildren(...parts);
 }

@@ -6,6 +6,8 @@ import { byId, count, el } from "./dom.js";
 const PAGE = 50;
 const form = byId("filters");
 let latest = { key: null, page: null };
+let shown = null;
+let marked = null;
 
 /** The page of the list that holds `rank`. */
 export async function listPage(rank) {
@@ -19,29 +21,52 @@ export async function listPage(rank) {
 
 export const entryAt = async (rank) => (await listPage(rank)).entries[rank % PAGE];
 
-export function listView(page, current) {
-  const { entries, start, total, near } = page;
+/** Draws a page of the list, and marks the entry `current`. */
+export function showList(page, current) {
+  const list = byId("list");
+  if (page !== shown) list.replaceChildren(...listView(page));
+  [shown, marked] = [page, current];
+  list.querySelectorAll("li a").forEach((anchor, i) => {
+    const isCurrent = page.entries[i].position === current?.position;
+    anchor.href = link(at(page.entries[i]));
+    anchor.ariaCurrent = isCurrent ? "true" : null;
+    if (isCurrent) anchor.scrollIntoView({ block: "nearest" });
+  });
+}
+
+function listView({ entries, start, total, near }) {
   if (!total) return [el("p.empty", {}, "No match. ", el("a", { href: "#" }, "Clear the search"))];
   const turn = (label, text, rank) => {
-    const onclick = async () => byId("list").replaceChildren(...listView(await listPage(rank), current));
-    return el("button.icon", { "aria-label": label, disabled: rank < 0 || rank >= total, onclick }, text);
+    const onclick = async () => showList(await listPage(rank), marked);
+    const disabled = rank < 0 || rank >= total;
+    return el("button.icon", { "aria-label": label, disabled, onclick }, text);
   };
   const range = `${count(start + 1)}–${count(start + entries.length)} of ${count(total)}`;
   return [
-    el("ol", {}, entries.map((entry) => entryView(entry, entry.position === current?.position))),
-    el("footer", {},
-      el("span", {}, near ? "No match. These are near." : range),
+    near ? el("p.empty", {}, "No match. The nearest names:") : "",
+    el("ol", {}, entries.map(entryView)),
+    el(
+      "footer",
+      {},
+      el("span", {}, range),
       turn("Previous page", "‹", start - PAGE),
-      turn("Next page", "›", start + PAGE)),
+      turn("Next page", "›", start + PAGE),
+    ),
   ];
 }
 
-function entryView(entry, isCurrent) {
+function entryView(entry) {
   const split = entry.split ?? "dropped";
-  return el("li", {},
-    el("a", { href: link(at(entry)), "aria-current": isCurrent, "data-split": split },
+  return el(
+    "li",
+    {},
+    el(
+      "a",
+      { "data-split": split },
       el("span.name", {}, entry.label, entry.n > 1 && el("small", {}, ` ${entry.n}`)),
-      el("span.about", {}, el("span", {}, className(entry.type)), el("span.split", {}, split))));
+      el("span.about", {}, el("span", {}, className(entry.type)), el("span.split", {}, split)),
+    ),
+  );
 }
 
 export function setUpFilters(draw) {
@@ -49,7 +74,9 @@ export function setUpFilters(draw) {
   const { splits, dropped } = corpus.manifest;
   const names = [...Object.keys(splits), ...(Object.keys(dropped).length ? ["dropped"] : [])];
   form.split.append(...names.map((name) => option(name, name)));
-  form.class.append(...corpus.classes.map(([iri, n]) => option(shorten(iri), `${className(iri)} (${count(n)})`)));
+  form.class.append(
+    ...corpus.classes.map(([iri, n]) => option(shorten(iri), `${className(iri)} (${count(n)})`)),
+  );
 
   let timer;
   const apply = () => {

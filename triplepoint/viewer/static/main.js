@@ -4,7 +4,7 @@ import { at, corpus, filters, get, link, state } from "./api.js";
 import { byId, count, notice } from "./dom.js";
 import { exampleView } from "./example.js";
 import { watchPointing } from "./highlight.js";
-import { entryAt, listPage, listView, setUpFilters, showFilters } from "./list.js";
+import { entryAt, listPage, setUpFilters, showFilters, showList } from "./list.js";
 import { statisticsView } from "./statistics.js";
 
 const main = byId("main");
@@ -25,8 +25,7 @@ async function draw() {
   showFilters();
   place = parts.place ?? place;
   if (parts.address) history.replaceState(null, "", parts.address);
-  if (parts.list) byId("list").replaceChildren(...parts.list);
-  byId("list").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  if (parts.page) showList(parts.page, parts.entry);
   main.replaceChildren(parts.main);
   main.scrollTo(0, 0);
 }
@@ -44,12 +43,15 @@ async function examples() {
   const shown = wanted.entity && (await get("example", { ...filters(), ...wanted }).catch(failure));
   const page = await listPage(shown?.rank ?? 0);
   const where = { rank: shown?.rank ?? null, total: page.total };
-  const parts = { list: listView(page, shown?.entry), place: where, address: first && link(wanted) };
+  const parts = { page, entry: shown?.entry, place: where, address: first && link(wanted) };
   if (shown?.entry) {
     return { ...parts, title: shown.entry.label, main: exampleView(shown, where, moves) };
   }
   const advice = "Try fewer letters, or another class or split.";
-  return { ...parts, ...(shown ?? { title: "No match", main: notice("No example matches", advice) }) };
+  return {
+    ...parts,
+    ...(shown ?? { title: "No match", main: notice("No example matches", advice) }),
+  };
 }
 
 async function goTo(rank) {

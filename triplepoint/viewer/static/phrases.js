@@ -2,7 +2,7 @@
 
 import { el } from "./dom.js";
 
-const HUES = [180, 55, 275, 350, 135, 240, 90, 315, 20, 210];
+const HUES = [185, 285, 45, 140, 350, 245, 90, 320, 20, 215];
 
 /** The generation's record of each generated word's element. */
 export const traces = new WeakMap();
