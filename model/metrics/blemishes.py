@@ -23,13 +23,15 @@ def count_placeholder(text: Wording, evidence: Evidence) -> tuple[int, int]:
 def count_repetition(text: Wording, evidence: Evidence) -> tuple[int, int]:
     """Whether the text stutters ("rock, pop and rock, pop") or says a phrase twice.
 
-    A long name may fairly come twice, so half of a phrase must be words that the input lacks.
+    A name may stutter ("Walla Walla") and may fairly come twice, so half of a repeated phrase
+    must be words that the input lacks.
     """
     words = [word for word in text.words if word != "and"]
     for size in range(1, PHRASE + 1):
-        for at in range(len(words) - 2 * size + 1):
-            if words[at] == words[at + size] and not words[at].isdigit():
-                if words[at : at + size] == words[at + size : at + 2 * size]:
+        for at, (word, later) in enumerate(zip(words, words[size:], strict=False)):
+            if word == later and not word.isdigit():
+                twice = words[at : at + 2 * size]
+                if twice[:size] == twice[size:] and not evidence.holds(twice):
                     return 1, 1
     seen = set()
     for phrase in zip(*(text.words[shift:] for shift in range(PHRASE)), strict=False):

@@ -49,10 +49,10 @@ def resample(
 def rank_ranges(values: np.ndarray, lower_is_better: bool) -> list[tuple[int, int]]:
     """Each system's best and worst possible rank, from its values [systems, RESAMPLES].
 
-    One system is ahead of another if it wins 95% of the resamples (Koehn and Monz 2006).
+    One system is ahead of another if the 95% interval of their difference excludes zero.
     """
     gains = -values if lower_is_better else values
-    ahead = (gains[:, None] > gains[None, :]).mean(-1) >= 0.95
+    ahead = (gains[:, None] > gains[None, :]).mean(-1) >= 0.975
     return list(
         zip((1 + ahead.sum(0)).tolist(), (len(values) - ahead.sum(1)).tolist(), strict=True)
     )

@@ -95,6 +95,11 @@ class Evidence:
         words = frozenset().union(*map(folded_words, others.union(*forms.values())))
         return cls(item, triples, names, words, slots)
 
+    def holds(self, phrase: list[str]) -> bool:
+        """Whether folded words lie within one name, as "AS Roma" does in "A.S. Roma Youth"."""
+        letters = "".join(phrase)
+        return any(letters in name for names in self.names.values() for name in names)
+
 
 def _entity_forms(iri: str, lexicon: Lexicon) -> list[str]:
     return [*_title_forms(iri), *lexicon.forms.get(iri, ())]

@@ -41,7 +41,11 @@ def count_missing(named: set[str], evidence: Evidence) -> tuple[int, int]:
 def count_unsupported(text: Wording, evidence: Evidence) -> tuple[int, int]:
     """Names and numbers with a word that the input lacks, and all names and numbers."""
     claims = _names_and_numbers(text.text, evidence.words)
-    return sum(not evidence.words.issuperset(claim) for claim in claims), len(claims)
+    supported = sum(
+        evidence.words.issuperset(claim) or (len(claim) > 1 and evidence.holds(claim))
+        for claim in claims
+    )
+    return len(claims) - supported, len(claims)
 
 
 def _names_and_numbers(text: str, known: frozenset[str]) -> list[list[str]]:

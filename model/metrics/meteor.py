@@ -64,11 +64,10 @@ def count_meteor(
     pairs = list(dict.fromkeys(pair for system in systems for pair in system))
     processes = min(cores(), len(pairs) // TEXTS_PER_PROCESS + 1, MOST_PROCESSES)
     shares = [pairs[first::processes] for first in range(processes)]
-    progress = Progress("METEOR", len(pairs), "texts")
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(processes) as pool:
         table = Path(folder, "paraphrase.gz")
         _write_paraphrases({text for one, others in pairs for text in (one, *others)}, table)
-        found = {}
+        found, progress = {}, Progress("METEOR", len(pairs), "texts")
         for answers in pool.map(partial(_ask, table=table, progress=progress), shares):
             found.update(answers)
     counts = np.array([[found[pair] for pair in system] for system in systems])

@@ -11,18 +11,10 @@ from model.evaluation.results import Results
 from model.metrics.measures import MEASURES, value
 from triplepoint.comparison.tables import SMALLEST_CLASS
 
-_COLOURS = [
-    "#0b7a5b",
-    "#d55e00",
-    "#0072b2",
-    "#b8569a",
-    "#e69f00",
-    "#56b4e9",
-    "#6a4c93",
-    "#8c8c8c",
-    "#7a9a01",
-    "#8b4513",
-]
+_COLOURS = (
+    *("#0b7a5b", "#d55e00", "#0072b2", "#b8569a", "#e69f00"),
+    *("#56b4e9", "#6a4c93", "#8c8c8c", "#7a9a01", "#8b4513"),
+)
 _STYLE: dict = {
     "svg.fonttype": "none",
     "svg.hashsalt": "triplepoint",  # the same report from the same results

@@ -1,0 +1,131 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from model.evaluation.split import Split
+from model.run import train
+from pipeline.errors import TriplepointError
+from tests.pipeline.webnlg_files import TEST, write_release
+from triplepoint.cli import app
+
+
+def invoke(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
+
+
+def evaluate(*arguments):
+    return json.loads(invoke("evaluate", *arguments, "--no-meteor", "--json"))
+
+
+def write(path, texts):
+    path.write_text("\n".join(texts) + "\n", "utf-8")
+    return path
+
+
+@pytest.fixture(scope="module")
+def summaries(demo_corpus):
+    return Split(demo_corpus).rows["summary"].to_pylist()
+
+
+@pytest.fixture(scope="module")
+def random_run(demo_corpus, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs") / "random"
+    train(demo_corpus, folder, "random")
+    return folder
+
+
+def test_the_references_score_100_and_their_own_automatic_values(demo_corpus, summaries, tmp_path):
+    figures = evaluate(write(tmp_path / "a.txt", summaries), demo_corpus)
+    assert list(figures["signatures"]) == ["bleu2", "bleu3", "bleu4", "rouge_l", "chrf"]
+    assert [figures[name] for name in figures["signatures"]] == [100] * 5
+    assert figures["references"] == {name: figures[name] for name in figures["references"]}
+    assert figures["triples_expressed"] > 50 and figures["placeholder"] == 0
+
+
+def test_breakdowns_score_each_group_alone(demo_corpus, summaries, tmp_path):
+    people = Split(demo_corpus).rows["biography"].to_pylist()
+    texts = [text if person else "" for text, person in zip(summaries, people, strict=True)]
+    figures = evaluate(write(tmp_path / "a.txt", texts), demo_corpus)
+    assert {k: v["bleu4"] for k, v in figures["by_subset"].items()} == {
+        "biographies": 100,
+        "other": 0,
+    }
+    assert {group["rouge_l"] for group in figures["by_class"].values()} == {0, 100}
+    for kind in ("by_subset", "by_class", "by_triples"):
+        assert sum(group["texts"] for group in figures[kind].values()) == len(summaries)
+
+
+def test_random_is_the_mean_of_ten_draws(demo_corpus, random_run, tmp_path):
+    figures = evaluate(random_run, demo_corpus, "--predictions", tmp_path / "first.txt")
+    first = evaluate(tmp_path / "first.txt", demo_corpus)
+    assert 0 < abs(first["bleu4"] - figures["bleu4"]) < 4 * figures["deviations"]["bleu4"]
+    assert "deviations" not in first
+    assert figures["unsupported"] > figures["references"]["unsupported"] + 20
+
+
+def test_a_comparison_has_paired_intervals(demo_corpus, summaries, tmp_path):
+    whole = write(tmp_path / "whole.txt", summaries)
+    cut = write(tmp_path / "[red]cut.txt", [text.rsplit(" ", 2)[0] for text in summaries])
+    figures = evaluate(whole, demo_corpus, "--against", cut)
+    bleu, placeholder = figures["differences"]["bleu4"], figures["differences"]["placeholder"]
+    assert bleu["difference"] == pytest.approx(100 - figures["against"]["bleu4"])
+    assert 0 < bleu["interval"][0] < bleu["difference"] < bleu["interval"][1]
+    assert bleu["significant"] and not placeholder["significant"]
+    shown = invoke("evaluate", whole, demo_corpus, "--against", cut, "--breakdown", "--no-meteor")
+    for part in (f"Differences from {cut}", "(references)", "by slot rank", "biographies"):
+        assert part in shown
+
+
+def test_lowercased_outputs_get_no_figure_that_needs_capitals(demo_corpus, summaries, tmp_path):
+    figures = evaluate(write(tmp_path / "a.txt", map(str.lower, summaries)), demo_corpus)
+    assert "unsupported" not in figures and "no capital" in figures["absent"]["unsupported"]
+    assert figures["triples_expressed"] == figures["references"]["triples_expressed"]
+
+
+def test_predictions_replace_a_file_only_on_request(demo_corpus, summaries, tmp_path):
+    source, mine = write(tmp_path / "a.txt", summaries), write(tmp_path / "mine.txt", ["precious"])
+    with pytest.raises(TriplepointError, match="already holds other text"):
+        evaluate(source, demo_corpus, "--predictions", mine)
+    assert mine.read_text() == "precious\n"
+    evaluate(source, demo_corpus, "--predictions", mine, "--overwrite")
+    assert mine.read_bytes() == source.read_bytes()
+
+
+def test_mistakes_are_named(demo_corpus, random_run, tmp_path):
+    for arguments, message in [
+        ([tmp_path / "nothing", demo_corpus], "does not exist"),
+        ([demo_corpus, random_run], "is not a corpus"),
+        ([tmp_path, demo_corpus], "is not a run"),
+        ([random_run, demo_corpus, "--split", "dev"], "no split 'dev'"),
+        ([write(tmp_path / "a.txt", ["One."]), demo_corpus], "but there are"),
+    ]:
+        with pytest.raises(TriplepointError, match=message):
+            evaluate(*arguments)
+
+
+def test_it_needs_no_library_of_the_pipeline(demo_corpus, random_run):
+    banned = "spacy luigi rdflib duckdb rapidfuzz anyascii pycocoevalcap matplotlib jinja2 flask"
+    script = f"import sys; sys.modules.update(dict.fromkeys({banned.split()}))\n"
+    script += "from triplepoint.cli import main; main()"
+    argv = [sys.executable, "-c", script, "evaluate", random_run, demo_corpus]
+    done = subprocess.run(argv, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "ROUGE-L" in done.stdout and "No METEOR: it needs `pip install" in done.stdout
+
+
+def test_a_webnlg_corpus_gives_the_figures_of_score(tmp_path, command):
+    release, corpus = write_release(tmp_path / "release"), tmp_path / "corpus"
+    options = "--source", release, "--out", corpus, "--cache", tmp_path / "cache"
+    command("luigi", "--module", "tasks", "BuildWebNLGCorpus", *options)
+    texts = ["Brev lies in Norvia, a land.", "The mayor of Čorn is unknown.", TEST[2][2][3]]
+    file = write(tmp_path / "a.txt", texts)
+    official = json.loads(
+        invoke("score", "--webnlg", release, file, "--metrics=bleu,ter", "--json")
+    )
+    figures = evaluate(file, corpus)
+    assert figures["webnlg"] == official[str(file)]
+    assert 0 < figures["bleu4"] == figures["webnlg"]["all"]["bleu"] < 100
+    assert figures["entity_missing"] == pytest.approx(100 / 3)
