@@ -35,32 +35,29 @@ class Node(NamedTuple):
 class Graph:
     """One input, with a placeholder for each of its entities and literals."""
 
-    category: str | None
     nodes: list[Node]
     triples: list[tuple[Node, str, Node]]
 
     @classmethod
     def of(cls, row: Mapping[str, Any]) -> "Graph":
+        triples = row["triples"]
         nodes = {row["item"]: Node(ITEM, row["label"], None)}
         taken: Counter[str] = Counter()
         for side in ("object", "subject"):
-            for number, triple in enumerate(row["triples"], 1):
+            for number, triple in enumerate(triples, 1):
                 if (term := triple[side]) not in nodes:
-                    role = title(triple["predicate"]) if side == "object" else side
-                    role = "_".join(role.upper().split())
-                    taken[role] += 1
-                    suffix = f"#{taken[role]}" if taken[role] > 1 else ""
+                    role = triple["predicate"] if side == "object" else side
+                    taken[placeholder(role)] += 1
                     name = term if side == "object" and triple["datatype"] else title(term)
-                    nodes[term] = Node(f"<{role}{suffix}>", name, number)
-        triples = [
-            (nodes[t["subject"]], shorten(t["predicate"]), nodes[t["object"]])
-            for t in row["triples"]
+                    nodes[term] = Node(placeholder(role, taken[placeholder(role)]), name, number)
+        linked = [
+            (nodes[t["subject"]], shorten(t["predicate"]), nodes[t["object"]]) for t in triples
         ]
-        return cls(row["category"], list(nodes.values()), triples)
+        return cls(list(nodes.values()), linked)
 
     def source(self, kept: Container[str]) -> list[str]:
         """The triples in a line. A quoted name in `kept` follows its first placeholder."""
-        tokens = [self.category] if self.category else []
+        tokens = []
         introduced = set()
         for subject, predicate, object_ in self.triples:
             for node, after in ((subject, [predicate]), (object_, [])):
@@ -69,7 +66,7 @@ class Graph:
                     tokens.append(node.quoted)
                 introduced.add(node)
                 tokens += after
-        return tokens
+        return tokens or [ITEM]
 
     def delexicalise(self, text: str) -> list[str]:
         """The text's words, with a placeholder for each name in it. The longest name wins."""
@@ -88,16 +85,19 @@ class Graph:
         return tokens
 
     def relexicalise(self, tokens: list[str]) -> list[Word]:
-        """Put the names back. A placeholder that the input lacks takes a name not yet written."""
-        nodes = {node.placeholder: node for node in self.nodes}
-        unwritten = [node for node in self.nodes if node.placeholder not in tokens]
-        words = []
-        for token in tokens:
-            if is_placeholder(token) and token not in nodes and unwritten:
-                nodes[token] = unwritten.pop(0)
-            node = nodes.get(token)
-            words.append(Word(token, node.name, triple=node.triple) if node else Word(token, token))
-        return words
+        """Put the names back."""
+        words = {
+            node.placeholder: Word(node.placeholder, node.name, triple=node.triple)
+            for node in self.nodes
+        }
+        return [words.get(token) or Word(token, token) for token in tokens]
+
+
+@lru_cache(maxsize=1 << 12)
+def placeholder(predicate: str, nth: int = 1) -> str:
+    """`<INGREDIENT>` for the property's first object, `<INGREDIENT#2>` for its second."""
+    name = "_".join(title(predicate).upper().split())
+    return f"<{name}#{nth}>" if nth > 1 else f"<{name}>"
 
 
 def is_placeholder(token: str) -> bool:

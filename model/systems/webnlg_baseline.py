@@ -2,14 +2,15 @@
 
 from collections import Counter
 from dataclasses import replace
-from functools import cached_property
+from difflib import get_close_matches
+from functools import cache
 from typing import Any, ClassVar
 
 import pyarrow as pa
 import torch
 from torch import Tensor, nn
 
-from model.delexicalisation import Graph, is_placeholder
+from model.delexicalisation import Graph, is_placeholder, placeholder
 from model.neural.examples import Examples
 from model.neural.lstm import BidirectionalLSTM, DecoderLSTM
 from model.neural.network import Batch, Network, State
@@ -17,11 +18,14 @@ from model.neural.output import OutputLayer
 from model.neural.settings import PRESETS, Settings
 from model.neural.system import NeuralSystem
 from model.neural.vocabulary import SPECIALS, Vocabulary
-from model.system import Word
+from model.system import Generation, Word
 from pipeline.corpus import CorpusFolder
+from pipeline.names import expand, shorten
 
 MISSES = 3
 """A name stays in the source if exact match fails on it in this many training texts."""
+
+_RECIPE: dict[str, Any] = {"layers": 2, "dropout": 0.3, "batch_size": 64, "epochs": 13}
 
 
 class Attention(nn.Module):
@@ -98,24 +102,15 @@ class Translator(Network):
 
 class WebNLGBaseline(NeuralSystem):
     presets: ClassVar = {
-        "default": replace(PRESETS["default"], layers=2, dropout=0.3, batch_size=64, epochs=13),
+        "default": replace(PRESETS["default"], **_RECIPE, repeat=0),
         "paper": replace(
-            PRESETS["paper"],
-            layers=2,
-            dropout=0.3,
-            batch_size=64,
-            epochs=13,
-            sgd=True,
-            learning_rate=1.0,
-            clip=5.0,
-            l2=0.0,
-            patience=13,
+            PRESETS["paper"], **_RECIPE, sgd=True, learning_rate=1.0, clip=5.0, l2=0.0, patience=13
         ),
         "small": replace(
-            PRESETS["small"], size=160, embedding_size=96, layers=2, dropout=0.1, repeat=0
+            PRESETS["small"], size=192, embedding_size=96, layers=2, dropout=0.15, repeat=0
         ),
     }
-    columns = ("item", "label", "category", "triples", "summary")
+    columns = ("item", "label", "triples", "summary")
 
     def prepare(self, corpus: CorpusFolder) -> tuple[Examples, Examples]:
         misses: Counter[str] = Counter()
@@ -142,21 +137,36 @@ class WebNLGBaseline(NeuralSystem):
     def build_network(self) -> Network:
         return Translator(len(self.source_vocabulary), self.target_vocabulary, self.settings)
 
+    def generate(self, rows: pa.Table, beam: int, seed: int, trace: bool) -> list[Generation]:
+        inputs = rows.to_pylist()
+        if not self.settings.paper:
+            known = cache(self._nearest_property)
+            for triple in (triple for row in inputs for triple in row["triples"]):
+                triple["predicate"] = expand(known(shorten(triple["predicate"])))
+        return super().generate(pa.Table.from_pylist(inputs, rows.schema), beam, seed, trace)
+
     def forbidden(self, rows: pa.Table) -> Tensor | None:
-        """The placeholders that a row lacks. One with an unknown property may borrow them."""
+        """The placeholders that each row lacks."""
         if self.settings.paper:
             return None
-        index = self.target_vocabulary.index
-        mask = torch.zeros(len(rows), len(index), dtype=torch.bool)
+        tokens, index = self.target_vocabulary.tokens, self.target_vocabulary.index
+        placeholders = [is_placeholder(token) and token not in SPECIALS for token in tokens]
+        mask = torch.tensor(placeholders).repeat(len(rows), 1)
         for number, row in enumerate(rows.to_pylist()):
-            own = {node.placeholder for node in Graph.of(row).nodes}
-            if own <= index.keys():
-                mask[number, [index[token] for token in self._placeholders - own]] = True
+            own = (node.placeholder for node in Graph.of(row).nodes)
+            mask[number, [index[token] for token in own if token in index]] = False
         return mask
 
     def realise(self, row: dict[str, Any], tokens: list[str], seed: int) -> list[Word]:
         return Graph.of(row).relexicalise(tokens)
 
-    @cached_property
-    def _placeholders(self) -> set[str]:
-        return set(filter(is_placeholder, self.target_vocabulary.tokens[len(SPECIALS) :]))
+    def _nearest_property(self, predicate: str) -> str:
+        """For an unknown property, the closest in spelling whose object can be written."""
+        if predicate in self.source_vocabulary.index:
+            return predicate
+        written = [
+            token
+            for token in self.source_vocabulary.tokens
+            if token[0] not in '<"' and placeholder(token) in self.target_vocabulary.index
+        ]
+        return next(iter(get_close_matches(predicate, written, n=1, cutoff=0)), predicate)

@@ -14,17 +14,16 @@ STEW = Graph.of(
         ("region", "Fenn"),
         ("country", "Norland"),
     )
-    | {"category": "Food"}
 )
 
 
-def text(tokens, graph=STEW):
-    return Generation.of(graph.relexicalise(tokens.split())).text
+def text(tokens):
+    return Generation.of(STEW.relexicalise(tokens.split())).text
 
 
 def test_objects_are_named_after_their_property_wherever_they_stand():
     assert " ".join(STEW.source(())) == (
-        "Food <COUNTRY> dbo:leaderName <LEADERNAME> <item> dbo:ingredient <INGREDIENT> "
+        "<COUNTRY> dbo:leaderName <LEADERNAME> <item> dbo:ingredient <INGREDIENT> "
         "<item> dbo:ingredient <INGREDIENT#2> <item> dbo:region <REGION> "
         "<item> dbo:country <COUNTRY>"
     )
@@ -32,7 +31,7 @@ def test_objects_are_named_after_their_property_wherever_they_stand():
 
 def test_a_kept_name_follows_its_placeholder_once():
     source = STEW.source({'"Norland"'})
-    assert source[1:4] == ["<COUNTRY>", '"Norland"', "dbo:leaderName"]
+    assert source[:3] == ["<COUNTRY>", '"Norland"', "dbo:leaderName"]
     assert source.count('"Norland"') == 1
 
 
@@ -46,11 +45,6 @@ def test_only_whole_names_are_replaced_and_the_longest_wins():
 def test_a_subject_that_is_no_object_has_a_placeholder_too():
     graph = Graph.of(row("Bo", ("born", "1950-05-03"), ("Salt Songs", "author", "Cy")))
     assert graph.delexicalise("Salt Songs 1950-05-03") == ["<SUBJECT>", "<BORN>"]
-
-
-def test_a_placeholder_that_the_input_lacks_takes_a_name_not_yet_written():
-    graph = Graph.of(row("Bo", ("coach", "Cy"), ("club", "Oakby")))
-    assert text("<item> , <LEADER> , <CLUB> , <LEADER>", graph) == "Bo, Cy, Oakby, Cy"
 
 
 def test_a_name_is_traced_to_its_triple():
