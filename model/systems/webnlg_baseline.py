@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import pyarrow as pa
 import torch
@@ -77,7 +77,8 @@ class Translator(Network):
         half = source.shape[2] // 2
         ends = source[torch.arange(len(tokens)), lengths - 1, :half], source[:, 0, half:]
         hidden = self.bridge(torch.cat(ends, 1))[:, None].chunk(len(self.decoder), 2)
-        return State((tokens == 0, *(layer.remember(source) for layer in self.attention)), hidden)
+        memories = (cast(Attention, layer).remember(source) for layer in self.attention)
+        return State((tokens == 0, *memories), hidden)
 
     def decode(self, state: State, tokens: Tensor) -> tuple[Tensor, State]:
         """The top layer's attentional states [B, K, T, m] after each token [B, K, T]."""
