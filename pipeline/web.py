@@ -88,8 +88,9 @@ class Session(requests.Session):
             self.auth = requests.utils.get_auth_from_url(url)
 
     def request(self, *arguments: Any, **options: Any) -> requests.Response:
+        options["timeout"] = TIMEOUT
         with network_faults():
-            return super().request(*arguments, **options | {"timeout": TIMEOUT})
+            return super().request(*arguments, **options)
 
 
 @contextmanager

@@ -140,18 +140,20 @@ class Dispatch:
             server.flaky |= job.strikes > 0
             self._news.put((job.text, answer))
             return
+        pause = server.patience.pause(answer, asked)
         # A probe would use up what a throttling server still allows, so it is the last resort.
-        waiting = answer.throttled and server.patience.pause(answer, asked) is not None
-        if fault := answer if waiting else _probe(server, connection):
-            if not waiting:
-                job.strikes, server.flaky = 0, True
+        if answer.throttled and pause is not None:
+            self._put_back(job)
+            self._over.wait(pause)
+        elif fault := _probe(server, connection):
+            job.strikes, server.flaky = 0, True
             self._put_back(job)
             self._back_off(server, fault, asked)
-            return
-        job.strikes += 1
-        if job.strikes >= (STRIKES_IF_FLAKY if server.flaky else STRIKES):
-            job.strikes, job.rejected_by[server] = 0, answer
-        self._put_back(job)
+        else:
+            job.strikes += 1
+            if job.strikes >= (STRIKES_IF_FLAKY if server.flaky else STRIKES):
+                job.strikes, job.rejected_by[server] = 0, answer
+            self._put_back(job)
 
     def _back_off(self, server: _Server, fault: Fault, asked: float) -> None:
         pause = server.patience.pause(fault, asked)
