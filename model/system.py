@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from pipeline.corpus import CorpusFolder, Manifest
+from pipeline.errors import TriplepointError
 from pipeline.slots import Lexicon
 from pipeline.tokens import detokenise
 
@@ -71,6 +72,8 @@ class System(ABC):
         cls, preset: str, corpus: Manifest, changes: Mapping[str, Any]
     ) -> dict[str, Any]:
         """The settings that the run records, as JSON. `changes` holds the user's own."""
+        if unknown := sorted(changes.keys() - {"seed", "epochs"}):
+            raise TriplepointError(f"This system has no setting {unknown[0]!r}. Leave it out.")
         return {"seed": changes.get("seed", 0)}
 
     @abstractmethod

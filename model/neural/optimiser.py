@@ -54,11 +54,12 @@ class Optimiser:
             scale = (norm / (self.settings.clip * count)).clamp(min=1).float()
         if self.settings.sgd:
             for name, gradient in gradients.items():
-                self.parameters[name] -= gradient * (rate / count / (1 if scale is None else scale))
+                factor = rate / count / (1 if scale is None else scale)
+                self.parameters[name].sub_(gradient * factor)
             return
-        for tables, factor in ((False, 1), (True, self.settings.table_rate)):
+        for tables, times in ((False, 1), (True, self.settings.table_rate)):
             group = {name: g for name, g in gradients.items() if (name in self.tables) == tables}
-            self._adam(group, rows, rate * factor, scale)
+            self._adam(group, rows, rate * times, scale)
 
     def _adam(
         self,

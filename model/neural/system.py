@@ -149,7 +149,7 @@ class NeuralSystem(System):
         search, tokens = self.search(beam), self.target_vocabulary.tokens
         progress = Progress("Summarising", len(rows), "inputs")
         size = max(1, HYPOTHESES[self.hardware.type] // beam)
-        generations = []
+        generations: list[Generation] = []
         for start in range(0, len(rows), size):
             part = rows.slice(start, size)
             examples, records = self.inputs(part), part.to_pylist()
