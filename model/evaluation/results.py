@@ -12,7 +12,7 @@ from model.metrics.bootstrap import Interval, resample
 from model.metrics.measures import ALL, Counts, Rows, available, draw_values, value
 from model.metrics.overlap import signature
 
-UNCASED = "the outputs have no capital letters, by which names are found"
+UNCASED = "the texts are in lower case, and names are found by their capitals"
 
 
 @dataclass(frozen=True)

@@ -84,7 +84,7 @@ class Split:
             own = list(islice(overlaps, len(draws)))
             counts = {kind: np.concatenate([draw[kind] for draw in own]) for kind in own[0]}
             counts |= self._count_automatic(list(zip(*draws, strict=True)), mean=False)
-            if not any(text.lower() != text for text in draws[0]):
+            if _is_lowercased(draws[0]):
                 del counts["unsupported"], counts["slot_ranks"]  # both go by capitals
             counted.append(counts)
         return counted
@@ -121,6 +121,11 @@ class Split:
         if self.is_webnlg:  # a summary is free to leave entities out
             counts["missing"] = grounding.count_missing(named, evidence)
         return counts
+
+
+def _is_lowercased(texts: list[str]) -> bool:
+    """Real lowercased submissions still have a stray capital here and there."""
+    return sum(text.islower() for text in texts) > sum(text.lower() != text for text in texts)
 
 
 def _group(keys: Sequence[Any]) -> dict[str, np.ndarray]:

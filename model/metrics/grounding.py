@@ -34,8 +34,10 @@ def count_expressed(named: set[str], evidence: Evidence) -> tuple[int, int]:
 
 
 def count_missing(named: set[str], evidence: Evidence) -> tuple[int, int]:
-    """Whether the text leaves out any node that has a name, be it an entity or a value."""
-    return any(names and term not in named for term, names in evidence.names.items()), 1
+    """Whether the text leaves out any entity that has a name. Literals do not count."""
+    entities = {t.subject for t in evidence.triples}
+    entities |= {t.object for t in evidence.triples if not t.datatype}
+    return any(evidence.names[entity] for entity in entities - named), 1
 
 
 def count_unsupported(text: Wording, evidence: Evidence) -> tuple[int, int]:

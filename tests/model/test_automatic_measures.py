@@ -43,8 +43,8 @@ def test_triples_expressed(evidence, text, expressed):
     assert grounding.count_expressed(named, evidence) == (expressed, 5)
 
 
-def test_a_text_that_leaves_out_any_node_misses_an_entity(evidence):
-    whole = "Lima Airport (1950; 1,530 m) in Lima, Norvia, serves A.B. Walla Walla."
+def test_an_entity_may_be_missing_but_not_a_literal(evidence):
+    whole = "Lima Airport in Lima, Norvia, serves A.B. Walla Walla."
     for text, missing in [(whole, 0), (whole.replace("Lima Airport", "It"), 1), (whole[:-9], 1)]:
         named = grounding.named_terms(Wording(text), evidence)
         assert grounding.count_missing(named, evidence) == (missing, 1)

@@ -80,8 +80,10 @@ def test_a_comparison_has_paired_intervals(demo_corpus, summaries, tmp_path):
 
 
 def test_lowercased_outputs_get_no_figure_that_needs_capitals(demo_corpus, summaries, tmp_path):
-    figures = evaluate(write(tmp_path / "a.txt", map(str.lower, summaries)), demo_corpus)
-    assert "unsupported" not in figures and "no capital" in figures["absent"]["unsupported"]
+    figures = evaluate(
+        write(tmp_path / "a.txt", [summaries[0], *map(str.lower, summaries[1:])]), demo_corpus
+    )
+    assert "unsupported" not in figures and "lower case" in figures["absent"]["unsupported"]
     assert figures["triples_expressed"] == figures["references"]["triples_expressed"]
 
 

@@ -8,6 +8,7 @@ import typer
 
 from pipeline.errors import TriplepointError
 from pipeline.progress import say
+from triplepoint.commands.train import Device
 
 if TYPE_CHECKING:
     from model.evaluation.results import Results
@@ -31,7 +32,7 @@ def evaluate(
     ] = False,
     meteor: Annotated[bool, typer.Option(help="METEOR takes a few seconds to start.")] = True,
     beam: Annotated[int, typer.Option(min=1, max=100, help="The beam's width.")] = 8,
-    device: Annotated[str, typer.Option(help="auto, cpu, cuda, ...")] = "auto",
+    device: Device = "auto",
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
 ) -> None:
     """Score a system's texts against a corpus's references and against its triples."""

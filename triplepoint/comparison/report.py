@@ -17,6 +17,7 @@ from triplepoint.inspection.table import Cell, Table, cell, cells
 
 FILES = PAGE, MARKDOWN, FIGURES = "report.html", "tables.md", "results.json"
 SAMPLES = 8
+HEADLINE = ("bleu4", "rouge_l", "meteor", "chrf", "triples_expressed", "unsupported")
 
 
 class Entrant(NamedTuple):
@@ -39,7 +40,7 @@ def write_report(results: Results, entrants: dict[str, Entrant], out: Path) -> N
     results = replace(results, systems={system: results.systems[system] for system in order})
     entrants = {system: entrants[system] for system in order}
     shown = tables.main_tables(results)
-    shown[2:2] = [tables.differences_table(results, order[0])]
+    shown[2:2] = [tables.differences_table(results, order[0], HEADLINE)]
     shown += [*tables.breakdown_tables(results), _training(entrants)]
     shown = [table for table in [*shown, tables.signatures_table(results)] if table.rows]
     template = Path(__file__).with_name("report.html").read_text("utf-8")
@@ -58,8 +59,7 @@ def write_report(results: Results, entrants: dict[str, Entrant], out: Path) -> N
 
 def print_summary(out: Path) -> None:
     systems = json.loads((out / FIGURES).read_bytes())["systems"]
-    names = ["bleu4", "rouge_l", "meteor", "chrf", "triples_expressed", "unsupported"]
-    names = [name for name in names if any(name in figures for figures in systems.values())]
+    names = [name for name in HEADLINE if any(name in figures for figures in systems.values())]
     rows = [cells(system, *map(figures.get, names)) for system, figures in systems.items()]
     terminal.show(terminal.table_view, [Table("summary", "Scores", tables.columns(names), rows)])
     print(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from model.evaluation.results import Results, slot_ranks
+from model.evaluation.results import UNCASED, Results, slot_ranks
 from model.metrics.bootstrap import RESAMPLES
 from model.metrics.measures import AUTOMATIC, MEASURES, OVERLAP, value
 from model.metrics.overlap import signature
@@ -26,14 +26,15 @@ def breakdown_tables(results: Results) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def differences_table(results: Results, other: str) -> Table:
+def differences_table(results: Results, other: str, among: Iterable[str] = MEASURES) -> Table:
     """Every other system minus `other`."""
     gaps = {s: results.differences(s, other) for s in results.systems if s != other}
-    names = _names(results, MEASURES)
+    names = _names(results, among)
     rows = []
     for system, differences in gaps.items():
         row = dict.fromkeys(names, cell(None))
-        for name, (gap, interval) in differences.items():
+        for name in row.keys() & differences.keys():
+            gap, interval = differences[name]
             mark = "*" if interval.excludes_zero else ""
             row[name] = Cell(gap, f"{gap:+.2f}{mark} ({interval.low:+.2f} to {interval.high:+.2f})")
         rows.append([cell(system), *row.values()])
@@ -85,9 +86,8 @@ def _automatic(results: Results) -> Table:
         "Found by matching words, with no human judgement. Triples expressed is a share of the "
         "input triples, Unsupported of the names and numbers written, and the rest of the texts."
     )
-    for system in results.systems:
-        if why := results.absent_for(system).get("unsupported"):
-            note += f" No Unsupported for {system}: {why}."
+    if uncased := [s for s in results.systems if "unsupported" in results.absent_for(s)]:
+        note += f" No Unsupported for {', '.join(uncased)}: {UNCASED}."
     return Table("automatic", "Automatic measures, in percent", columns(names), rows, note)
 
 

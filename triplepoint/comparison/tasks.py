@@ -73,7 +73,7 @@ class DecodeSystem(SystemTask, Stage):
         return self.version, self.split, given
 
     def write(self, out: Path) -> None:
-        say(f"Decoding with {self.system}")
+        say(f"{'Reading' if self.source.is_file() else 'Decoding with'} {self.system}")
         arguments = self.source, self.corpus, self.split, self.device, out
         steps.apart(self.threads, steps.decode, *arguments)
 
