@@ -44,13 +44,15 @@ class EncoderDecoder(Network):
         self.size, self.lstm = settings.size, lstm
         self.encoder = TripleEncoder(sources, settings)
         self.bridge = nn.Linear(e_max * settings.size, settings.size)
+        # The bridge has E_max times the inputs of any other layer, so Adam would move it too fast.
+        self.scale = 1.0 if settings.paper else e_max**-0.5
         self.decoder = (TokenLSTM if lstm else TokenGRU)(len(targets), settings)
         self.output = OutputLayer(settings.size, targets, settings)
         self.dropout = nn.Dropout(settings.dropout)
 
     def first(self, batch: Batch) -> Tensor:
         """The decoder's first state. Padding is zero, so the weights past it can be left out."""
-        triples = self.encoder(batch)[0].flatten(1)
+        triples = self.encoder(batch)[0].flatten(1) * self.scale
         weight = self.bridge.weight[:, : triples.shape[1]]
         hidden = functional.linear(triples, weight, self.bridge.bias)
         return torch.cat([hidden, hidden], 1) if self.lstm else hidden
