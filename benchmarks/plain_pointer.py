@@ -25,7 +25,7 @@ class Input(NamedTuple):
 
 
 class PlainPointer(nn.Module):
-    """Starts as a copy of `fast`, with the parts of W_a and W_y that it keeps apart folded in."""
+    """Starts as a copy of `fast`, with its scale of W_a folded in."""
 
     @torch.no_grad()
     def __init__(self, fast: PointerNetwork) -> None:
@@ -44,8 +44,7 @@ class PlainPointer(nn.Module):
         self.switch_c = _linear(fast.switch_c.weight)
         self.switch_h = _linear(fast.switch_h.weight, fast.switch_h.bias)
         self.w_y = _linear(fast.output.table.weight, fast.output.prior)
-        if fast.ranks is not None:
-            self.w_y.weight[self.slots] += fast.ranks.weight.repeat(fast.e_max, 1)
+        self.ranks = None if fast.ranks is None else _linear(fast.ranks.weight)
         self.to(fast.w_a.weight.device).train(fast.training)
 
     def encode(self, batch: Batch) -> Input:
@@ -67,8 +66,10 @@ class PlainPointer(nn.Module):
         context = (attention[:, None] @ triples)[:, 0]  # Eq. 6
         mixed = torch.tanh(self.w_c(context) + self.w_h(hidden))  # Eq. 7
         spread = nn.functional.pad(scores, (0, self.e_max - scores.shape[1]))
-        spread = spread.repeat_interleave(self.q, 1).masked_fill(null, -1e9)  # Eq. 9
-        copied = spread.softmax(1)  # Eq. 10
+        spread = spread.repeat_interleave(self.q, 1)
+        if self.ranks is not None:  # not in the paper
+            spread = spread + self.ranks(mixed).repeat(1, self.e_max)
+        copied = spread.masked_fill(null, -1e9).softmax(1)  # Eq. 9 and 10
         p_gen = torch.sigmoid(self.switch_c(context) + self.switch_h(hidden))  # Eq. 11
         p_gen = p_gen.masked_fill(null.all(1, keepdim=True), 1)
         logits = self.w_y(mixed)

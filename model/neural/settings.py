@@ -17,6 +17,8 @@ class Settings:
     dropout: float = 0.1
     target_tokens: int = 17_000
     """The paper's |X|."""
+    choose_form: bool = True
+    """Add to Eq. 9's scores a learnt score for each of the Q ranks, read from Eq. 7."""
     least_count: int = 2
     """A token seen less often in training is `<rare>`."""
 
@@ -40,7 +42,7 @@ class Settings:
     validation_rows: int = 10_000
     seed: int = 0
 
-    length_penalty: float = 1.0
+    length_penalty: float = 1.3
     """The beam ranks finished summaries by log-probability over length to this power."""
     repeat: int = 3
     """The beam writes no run of this many tokens twice. 0 allows any."""
@@ -53,6 +55,7 @@ PRESETS = {
     "default": Settings(),
     "paper": Settings(
         paper=True,
+        choose_form=False,
         dropout=0.0,
         least_count=1,
         learning_rate=5e-5,

@@ -48,7 +48,7 @@ class Attended(NamedTuple):
     switch: Tensor
     """[B, T]: the logit of p_gen."""
     log_q: Tensor
-    """[B, T, E]: the logarithm of Eq. 10 for any slot of the triple that is not null."""
+    """[B, T, Q * E]: the logarithm of Eq. 10."""
 
 
 class PointerNetwork(Network):
@@ -62,9 +62,7 @@ class PointerNetwork(Network):
         self.w_a, self.w_c, self.w_h = (nn.Linear(m, m, bias=False) for _ in range(3))
         self.switch_c, self.switch_h = nn.Linear(m, 1, bias=False), nn.Linear(m, 1)
         self.output = OutputLayer(m, targets, settings, reserved=q * e_max)
-        # A part of W_y that all slots of one rank share, so that each position need not learn anew
-        # when a second form reads better than a first.
-        self.ranks = None if settings.paper else nn.Linear(m, q, bias=False)
+        self.ranks = nn.Linear(m, q, bias=False) if settings.choose_form else None
         self.key_scale = 1.0 if settings.paper else m**-0.5
         self.dropout = nn.Dropout(settings.dropout)
 
@@ -83,26 +81,24 @@ class PointerNetwork(Network):
         attention = scores.softmax(2)
         mixed = torch.tanh(attention @ memory.values + self.w_h(hidden))
         switch = (attention @ memory.switches + self.switch_h(hidden))[..., 0].to(scores.dtype)
-        forms = (memory.null == 0).view(-1, 1, self.e_max, self.q).sum(3)[..., : scores.shape[2]]
-        log_forms = forms.to(scores.dtype).log().clamp(min=NEVER)
-        log_q = scores - (scores + log_forms).logsumexp(2, keepdim=True)
+        null = memory.null[:, None, : scores.shape[2] * self.q]
+        pointed = scores.repeat_interleave(self.q, 2)
+        if self.ranks is not None:
+            pointed = pointed + self.ranks(mixed).tile(scores.shape[2])
         # With nothing to copy, p_gen is 1.
-        return Attended(attention, mixed, switch.where(forms.any(2), -NEVER), log_q)
-
-    def slot_offsets(self, mixed: Tensor, null: Tensor) -> Tensor:
-        return null if self.ranks is None else null + self.ranks(mixed).tile(self.e_max)
+        switch = switch.where((null == 0).any(2), -NEVER)
+        return Attended(attention, mixed, switch, (pointed + null).log_softmax(2))
 
     def loss(self, batch: Batch) -> Tensor:
         """Eq. 1, with Eq. 12 worked out for the target tokens alone."""
         memory = self.remember(batch)
         attended = self.attend(memory, self.decoder(batch.previous))
         mixed, switch, log_q = (t.flatten(0, 1).index_select(0, batch.real) for t in attended[1:])
-        mixed = self.dropout(mixed)
         null = memory.null[batch.real // batch.previous.shape[1]]
-        generated = self.output.log_likelihood(mixed, batch.target, self.slot_offsets(mixed, null))
-        triple = (batch.target - FIRST_SLOT) // self.q
-        is_slot = (triple >= 0) & (triple < self.e_max)
-        copied = log_q.gather(1, (triple * is_slot)[:, None])[:, 0].where(is_slot, NEVER)
+        generated = self.output.log_likelihood(self.dropout(mixed), batch.target, null)
+        slot = batch.target - FIRST_SLOT
+        is_slot = (slot >= 0) & (slot < log_q.shape[1])
+        copied = log_q.gather(1, (slot * is_slot)[:, None])[:, 0].where(is_slot, NEVER)
         return -_mix(switch, generated, copied).sum()
 
     def start(self, batch: Batch) -> State:
@@ -114,12 +110,9 @@ class PointerNetwork(Network):
         memory = Memory(*state.memory)
         hidden = self.decoder.step(tokens, state.hidden[0])
         _, mixed, switch, log_q = self.attend(memory, hidden)
-        null, switch = memory.null[:, None], switch[..., None]
-        result = self.output.log_probabilities(mixed, self.slot_offsets(mixed, null))
-        width = log_q.shape[2] * self.q
-        slots = slice(FIRST_SLOT, FIRST_SLOT + width)
-        copied = log_q.repeat_interleave(self.q, 2).where(null[..., :width] == 0, NEVER)
-        either = _mix(switch, result[..., slots], copied)
+        switch, slots = switch[..., None], slice(FIRST_SLOT, FIRST_SLOT + log_q.shape[2])
+        result = self.output.log_probabilities(mixed, memory.null[:, None])
+        either = _mix(switch, result[..., slots], log_q)
         result += functional.logsigmoid(switch)
         result[..., slots] = either
         return result, State(memory, (hidden,))
