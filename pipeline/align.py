@@ -39,7 +39,8 @@ def align_shard(shard: Articles, lexicon: Lexicon, e_min: int, out: Path) -> Non
             rows[article.split].append(row)
         else:
             place = (None, None, article.dropped or "too_few_triples")
-        index.append((article.item, article.label, article.type, *place))
+        kind = article.benchmark["category"] if article.benchmark else article.type
+        index.append((article.item, article.label, kind, *place))
     tables = {split: _table(rows[split], corpus.EXAMPLE) for split in corpus.SPLITS}
     for split, table in tables.items():
         if len(table):

@@ -59,7 +59,7 @@ INDEX_ROW = pa.schema(
     [
         ("item", pa.string()),
         ("label", pa.string()),
-        ("type", pa.string()),
+        ("type", pa.string()),  # in a benchmark, the category
         ("split", pa.string()),  # null if dropped
         ("row", pa.int64()),  # from 0, through the split's shards in order; null if dropped
         ("dropped", pa.string()),  # a key of DROP_REASONS; null if kept

@@ -112,7 +112,7 @@ def learn_lexicon(
             e_max=e_max,
             paper=paper,
             predicates=None if whole_inputs_up_to else predicates,
-            forms=_frequent_forms(db, q),
+            forms=_frequent_forms(db, q, least=1 if paper else 2),
             styles=_ranked_styles(db),
             classes=classes,
         )
@@ -187,10 +187,12 @@ def _measure_forms(db: "Connection") -> tuple[float, float, list[float]]:
     return q_mean, q_mean_frequent, list(db.sql(f"SELECT {shares} FROM ranked").fetchall()[0])
 
 
-def _frequent_forms(db: "Connection", q: int) -> dict[str, list[str]]:
+def _frequent_forms(db: "Connection", q: int, least: int) -> dict[str, list[str]]:
+    """Up to Q forms of each frequent entity. One that occurs only once is often a slip."""
     rows = db.sql(f"""
         SELECT entity, list(form ORDER BY rank) FILTER (form IS NOT NULL)
-        FROM frequent LEFT JOIN (FROM ranked WHERE rank <= {q}) USING (entity) GROUP BY entity
+        FROM frequent LEFT JOIN (FROM ranked WHERE rank <= {q} AND count >= {least}) USING (entity)
+        GROUP BY entity
     """)
     return {entity: forms or [] for entity, forms in rows.fetchall()}
 

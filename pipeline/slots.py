@@ -14,6 +14,7 @@ from pipeline import literals
 from pipeline.names import DBR, title, without_bracket
 from pipeline.tokens import ITEM, UNKNOWN_TYPE
 
+_PLAIN_WORDS = re.compile(r"[A-Z][a-z -]+")
 _INTERMEDIATE_NODE = re.compile(r"__\d+$")
 
 
@@ -89,7 +90,8 @@ def label_forms(iri: str, entity: Entity) -> list[str]:
     if ", " in name:
         return [name, name.partition(", ")[0]]
     # A title always has a capital. "Indie rock" is a common noun; most things with a class are not.
-    if name[1:].islower() and (" " in name or not entity.type or entity.type.endswith("#Thing")):
+    is_unclassed = not entity.type or entity.type.endswith("#Thing")
+    if _PLAIN_WORDS.fullmatch(name) and (" " in name or is_unclassed):
         return [name, name.lower()]
     return [name]
 

@@ -112,7 +112,7 @@ def _number_entities(db: "Connection", out: Path) -> int:
 def _write_entities(db: "Connection", count: int, out: Path) -> None:
     db.execute("""
         CREATE TABLE class AS
-        SELECT id, arg_min(object, line - (coalesce(depth, -1)::BIGINT << 40)) AS type,
+        SELECT id, arg_min(object, line - (coalesce(depth + 1, 0)::BIGINT << 40)) AS type,
             coalesce(bool_or(person), false) AS person
         FROM instance_types JOIN name ON subject = name LEFT JOIN classes ON object = iri
         WHERE NOT redirect GROUP BY id

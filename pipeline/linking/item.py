@@ -11,7 +11,7 @@ from pipeline.names import without_bracket
 
 # Wikipedia opens with the subject's full name, which runs to a bracket, a comma or the verb.
 _LEAD = re.compile(
-    r"(?:(?:The|An?) )?(.{2,120}?(?:,? [JS]r\b\.?)?)"
+    r"(?:(?:The|An?) )?(\S.{1,120}?(?:,? [JS]r\b\.?)?)"
     r"(?=\s*[(\[;]|,(?! [JS]r\b)|: | [-–—] | (?:is|was|are|were|has|had|or|also|refers|took|lies"
     r"|occurred|began|consists|covers|describes|represents|serves|served|will)\b)"
 )

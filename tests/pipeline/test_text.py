@@ -1,0 +1,65 @@
+import bz2
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipeline.text import words
+from pipeline.text.sentences import first_two
+from pipeline.text.words import tokenise
+from pipeline.tokens import ITEM, YEAR, detokenise, slot_of, tuple_of, tuple_token
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [
+        "Roe was born c. 1950 in St. Louis. He wore No. 42 for Roe Bros. in the U.S. Army.",
+        "J. R. Roe Jr. is a poet. He met Lt. Col. A. Doe.",
+        "Roe F.C. is a club in Washington, D.C. It plays at home.",
+        "Roe lies by the airport.A bus stops there.",
+        'It is called "Roe." Nobody knows why.',
+    ],
+)
+def test_an_abstract_is_cut_after_two_sentences(summary):
+    assert first_two(f" {summary} The third is left out. So is this.") == summary
+    assert first_two(summary) == summary
+
+
+@given(st.text(' .!?\n"(aA1é😀', max_size=40))
+def test_a_summary_is_the_start_of_its_abstract(abstract):
+    assert abstract.strip().startswith(first_two(abstract))
+
+
+@given(st.lists(st.sampled_from([ITEM, YEAR, "[ext_1]", "<rare>", "(dbr:A, a)", *" a.-'1"])))
+def test_text_never_becomes_a_special_token_and_nothing_is_lost(pieces):
+    text = "".join(pieces)
+    tokens = tokenise(text)
+    assert "".join(tokens) == text.replace(" ", "")
+    assert not [t for t in tokens if t in (ITEM, YEAR, "<rare>") or slot_of(t) or tuple_of(t)]
+
+
+def test_the_shortcut_for_plain_words_agrees_with_spacy(real_data):
+    text = bz2.decompress((real_data / "dbpedia-excerpts/long_abstracts_en.ttl.bz2").read_bytes())
+    runs = set(text.decode().replace('\\"', '"').split())
+    differing = {run for run in runs if tokenise(run) != [t.text for t in words._tokenizer()(run)]}
+    assert differing <= {"cannot"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Ann "Annie" Roe (10 July 1919 – 2 May 2001) was a singer/actor, and Roe\'s friend.',
+        "The well-known 1990–91 season cost $1,530 (5%); it didn't end.",
+    ],
+)
+def test_detokenising_gives_ordinary_text_back(text):
+    assert detokenise(tokenise(text)) == text
+
+
+def test_detokenising_drops_the_debris_of_pronunciations():
+    assert detokenise(tokenise("Roe () or Doe (; born 1942)")) == "Roe or Doe (born 1942)"
+
+
+def test_a_tuple_reads_back_whatever_commas_it_holds():
+    pair = "http://dbpedia.org/resource/Lima,_Ohio", "Lima, Ohio"
+    assert tuple_of(tuple_token(*pair)) == pair
