@@ -1,6 +1,6 @@
 """A look-up through `triplepoint inspect` on a million rows, beside a filtered read by pandas.
 
-The large corpus is `--corpus` replicated under new names, in a temporary folder.
+The large corpus is the first shard of `--corpus` under new names, in a temporary folder.
 """
 
 import argparse

@@ -1,5 +1,6 @@
 """`triplepoint inspect`: a corpus's figures, or the alignments of its examples."""
 
+import io
 import json
 import sys
 from dataclasses import asdict
@@ -46,6 +47,9 @@ def inspect(
     """Show a corpus's statistics, or how an entity's triples align with its summary."""
     from triplepoint.inspection.corpus import open_corpus
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Windows would write a redirected output in a code page that lacks most names.
+        sys.stdout.reconfigure(encoding="utf-8")
     opened = open_corpus(corpus)
     format_ = Format.JSON if as_json else format_
     if forms:
@@ -74,9 +78,9 @@ def _show_examples(examples: list["Example"], format_: Format, single: bool) -> 
     if format_ == Format.JSON:
         _write_json(examples[0].as_dict() if single else [e.as_dict() for e in examples])
     elif format_ == Format.CSV:
-        _write(export.examples_csv(examples))
+        sys.stdout.write(export.examples_csv(examples))
     elif format_ == Format.MARKDOWN:
-        _write("\n".join(map(export.example_markdown, examples)))
+        sys.stdout.write("\n".join(map(export.example_markdown, examples)))
     else:
         terminal.show(terminal.example_view, examples)
 
@@ -100,18 +104,12 @@ def _show_tables(tables: list["Table"], format_: Format, as_json: Any) -> None:
     if format_ == Format.JSON:
         _write_json(as_json)
     elif format_ == Format.CSV:
-        _write(export.tables_csv(tables))
+        sys.stdout.write(export.tables_csv(tables))
     elif format_ == Format.MARKDOWN:
-        _write("\n".join(map(export.table_markdown, tables)))
+        sys.stdout.write("\n".join(map(export.table_markdown, tables)))
     else:
         terminal.show(terminal.table_view, tables)
 
 
 def _write_json(value: Any) -> None:
-    _write(json.dumps(value, indent=2, ensure_ascii=False) + "\n")
-
-
-def _write(text: str) -> None:
-    """An export is UTF-8, whatever the system's own encoding."""
-    sys.stdout.buffer.write(text.encode())
-    sys.stdout.buffer.flush()
+    sys.stdout.write(json.dumps(value, indent=2, ensure_ascii=False) + "\n")

@@ -10,7 +10,7 @@ from triplepoint.inspection.example import Example, Phrase, Slot, plain, printab
 from triplepoint.inspection.table import Table, cells
 
 _FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d.]+$))")
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#!@]|(?<=:)/|(?<=www)\.")
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~$#!@]|(?<![^\W_])_|_(?![^\W_])|(?<=:)/|(?<=www)\.")
 _SHADES = {
     "item": "font-weight:600",
     "copied": "background:#2fa37a40;border-radius:3px;padding:0 2px",
@@ -34,7 +34,8 @@ def alignment_table(examples: Iterable[Example]) -> Table:
 
 def examples_csv(examples: list[Example]) -> str:
     """The alignment table, with the example's four summaries on each of its rows."""
-    lines = [[*alignment_table([]).columns, "summary", "annotated", "target_with_tuples", "target"]]
+    names = [*alignment_table([]).columns, "summary", "annotated", "target_with_tuples", "target"]
+    lines: list[list] = [names]
     for example in examples:
         texts = [plain(phrases) for phrases in example.texts().values()][:4]
         lines += [[*row, *texts] for row in alignment_table([example]).values()]

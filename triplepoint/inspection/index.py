@@ -71,7 +71,8 @@ class Index:
             raise TriplepointError(
                 f"{name!r} names several entities. Choose one of {_listed(items)}."
             )
-        near = self.items(self.search(name)[:1000]) or self.items(self.near(name))
+        holding = sorted(self.items(self.search(name)[:1000]), key=len)
+        near = holding or self.items(self.near(name))
         advice = f"Did you mean {_listed(near)}?" if near else "No name is close to it."
         raise TriplepointError(f"This corpus has no entity {name!r}. {advice}")
 

@@ -36,7 +36,7 @@ def example_view(example: Example, width: int) -> Group:
     mentioned = dict.fromkeys(phrase.triple for phrase in example.phrases if phrase.triple)
     colours = {number: _COLOURS[i % len(_COLOURS)] for i, number in enumerate(mentioned)}
     texts = Grid.grid(padding=(0, 2, 1, 0), collapse_padding=False)
-    texts.add_column(style="bold", max_width=11)
+    texts.add_column(style="bold")
     texts.add_column(overflow="fold")
     for title, phrases in example.texts().items():
         texts.add_row(title, Text().join(_phrase(phrase, colours) for phrase in phrases))

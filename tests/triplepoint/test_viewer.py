@@ -1,0 +1,205 @@
+"""The viewer's server over real sockets, and its page in headless Chromium."""
+
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack
+from pathlib import Path
+from urllib.parse import quote
+
+import pytest
+import requests
+from playwright.sync_api import expect, sync_playwright
+
+from model.run import Run, train
+from pipeline.errors import TriplepointError
+from pipeline.names import DBO
+from tests.model.pointer_runs import trained_run
+from tests.pipeline.webnlg_files import write_release
+from tests.triplepoint.corpora import (
+    HOSTILE,
+    NAMES,
+    SCRIPT,
+    VILLAGE,
+    small_corpus,
+    write_webnlg_corpus,
+)
+from triplepoint import open_corpus
+from triplepoint.viewer.app import create_app
+from triplepoint.viewer.server import listen
+from triplepoint.viewer.trace import Tracer
+
+OFFLINE = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def small(once, demo_corpus):
+    return small_corpus(once, demo_corpus)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    if not (path := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
+
+
+@pytest.fixture
+def visit(chromium):
+    """Serve a corpus and open its page. A script error, alert or outside request fails the test."""
+    faults = []
+
+    def open_page(folder, address="", run=None, width=1300):
+        corpus = open_corpus(folder)
+        server = listen(create_app(corpus, run and Tracer(corpus, Run.load(run, "cpu"))), 0)
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        stack.callback(server.shutdown)
+        url = f"http://127.0.0.1:{server.port}/"
+        page = stack.enter_context(chromium.new_page(viewport={"width": width, "height": 900}))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: faults.append(dialog))
+        page.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
+        page.goto(f"{url}#{address}")
+        return page
+
+    with ExitStack() as stack:
+        yield open_page
+    assert not faults
+
+
+def test_the_command_serves_loopback_and_no_other_name(small):
+    argv = [Path(sys.executable).with_name("triplepoint"), "view", small, "--port", "0"]
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as view:
+        try:
+            url = view.stdout.readline().strip()
+            assert url.startswith("http://127.0.0.1:")
+            session = requests.Session()
+            session.trust_env = False
+            assert "default-src 'self'" in session.get(url).headers["Content-Security-Policy"]
+            for host, status in (("localhost", 200), ("corpus.test", 400), ("localhost.test", 400)):
+                assert session.get(f"{url}api/corpus", headers={"Host": host}).status_code == status
+            with pytest.raises(TriplepointError, match="in use"):
+                listen(create_app(open_corpus(small)), int(url.split(":")[2].strip("/")))
+        finally:
+            view.send_signal(signal.SIGINT)
+        assert "Traceback" not in view.communicate()[1]
+
+
+@pytest.mark.parametrize(
+    ("address", "message"),
+    [
+        ("example?entity=Zarn", "Did you mean dbr:Žarn_Dol"),
+        ("example?entity=Žarn Dol&n=2", "has no example 2"),
+        ("list?split=dev", "no split 'dev'"),
+        ("generation?entity=Žarn Dol", "--run"),
+    ],
+)
+def test_a_bad_address_gets_its_reason(small, address, message):
+    response = create_app(open_corpus(small)).test_client().get(f"/api/{address}")
+    assert response.status_code == 422
+    assert message in response.json["error"]
+
+
+def test_a_system_without_attention_is_traced_on_another_corpus(small, demo_corpus, tmp_path):
+    train(demo_corpus, tmp_path / "run", "retrieval")
+    corpus, run = open_corpus(small), Run.load(tmp_path / "run", "cpu")
+    position = corpus.positions("Žarn Dol")
+    phrases = Tracer(corpus, run).trace(position[0])["phrases"]
+    (row,) = corpus.rows(corpus.index.entries(position))
+    assert "".join(p["text"] for p in phrases) == run.generate(row, corpus.folder.lexicon)[0].text
+    assert not any(phrase.get("attention") for phrase in phrases)
+
+
+def test_pointing_lights_phrase_triple_and_slot(visit, small):
+    page = visit(small, "entity=dbr:Žarn_Dol")
+    expect(page.locator("#original p")).to_have_text(VILLAGE["summary"])
+    page.locator("#original").get_by_text("Norvian").hover()
+    expect(page.locator(".triple.lit")).to_contain_text("dbo:country")
+    expect(page.locator(".slot.lit")).to_have_text("2Norvian")
+    expect(page.locator("#wires path")).to_have_count(1)
+
+    page.locator("[data-slot='5'].slot").hover()
+    expect(page.locator(".phrase.lit")).to_have_text(["1204", "1204", "[ext_5]", "[ext_5]"])
+    page.locator(".triple .number").nth(1).hover()
+    expect(page.locator("#original .lit")).to_have_text("hamlet")
+    page.locator(".triple .number").nth(3).hover()
+    expect(page.locator("#reading")).to_have_text("The summary does not mention triple 4")
+
+    page.locator("#original").get_by_text("Norvian").press("Enter")
+    expect(page.locator("#forms tr")).to_have_text(["Norvia30", "Norvian9", f"{SCRIPT}1"])
+
+
+def test_search_paging_and_permalinks(visit, small):
+    page = visit(small)
+    expect(page.locator("h1")).to_have_text(NAMES[0])
+    for key, label in (("j", NAMES[1]), ("ArrowRight", NAMES[2]), ("j", NAMES[3]), ("k", NAMES[2])):
+        page.keyboard.press(key)
+        expect(page.locator("h1")).to_have_text(label)
+    page.reload()
+    expect(page.locator("#list [aria-current] .name")).to_have_text(NAMES[2])
+    page.go_back()
+    expect(page.locator("h1")).to_have_text(NAMES[3])
+
+    page.keyboard.press("/")
+    page.keyboard.type("zarn")
+    expect(page.locator("#list .name")).to_have_text(["Žarn Dol"])
+    page.get_by_role("searchbox").fill("bare")
+    expect(page.locator("main")).to_contain_text("it has no mapping-based triple")
+    page.get_by_label("Split").select_option("train")
+    expect(page.locator("main")).to_contain_text("No example matches")
+
+
+def test_markup_stays_text_and_fits_a_phone(visit, small):
+    page = visit(small, f"entity={quote(HOSTILE['item'])}", width=360)
+    expect(page.locator("h1")).to_have_text(HOSTILE["label"])
+    assert page.locator("#original p").text_content() == HOSTILE["summary"]
+    assert page.locator("main script, main img, #list img").count() == 0
+    assert page.locator("main").evaluate("main => main.scrollWidth") <= 360
+
+
+def test_statistics_lead_to_the_examples_of_a_class(visit, demo_corpus):
+    page = visit(demo_corpus, "view=statistics")
+    expect(page.locator("[data-table=corpus]")).to_contain_text("864,862")
+    expect(page.locator("[data-table=coverage] .column:not([data-paper])")).to_have_count(5)
+    page.get_by_role("link", name="dbo:Film").click()
+    films = open_corpus(demo_corpus).index.classes[DBO + "Film"]
+    expect(page.locator("#list footer")).to_contain_text(f"1–50 of {films}")
+    page.get_by_label("Next page").click()
+    page.locator("#list footer").get_by_text("51–").wait_for()
+    page.locator("#list li a").first.click()
+    expect(page.locator(".pager")).to_contain_text(f"51 of {films}")
+    expect(page.locator(".tag").first).to_have_text("Film")
+
+
+def test_each_webnlg_text_has_its_own_link(visit, tmp_path):
+    train = [("Town", ["Alby | country | Norvia"], ["Alby is in Norvia.", "Norvia has Alby."])]
+    corpus = write_webnlg_corpus(write_release(tmp_path / "release", train), tmp_path / "corpus")
+    page = visit(corpus, "entity=Alby")
+    expect(page.locator("#original p")).to_have_text("Alby is in Norvia.")
+    page.keyboard.press("j")
+    expect(page.locator("#original p")).to_have_text("Norvia has Alby.")
+    page.reload()
+    expect(page.locator(".references dd")).to_have_text("Alby is in Norvia.")
+
+
+def test_a_runs_words_show_their_origin(visit, once, demo_corpus):
+    run, corpus = trained_run(once, demo_corpus), open_corpus(demo_corpus)
+    rows = corpus.folder.read("test").slice(0, 1)
+    generation = Run.load(run, "cpu").generate(rows, corpus.folder.lexicon, trace=True)[0]
+    copy = next(word for word in generation.words if word.slot)
+    page = visit(demo_corpus, "split=test", run)
+    expect(page.locator("#generated p")).to_have_text(generation.text)
+
+    page.locator("#generated .copied").first.hover()
+    expect(page.locator("#reading")).to_contain_text(f"slot {copy.slot}, triple {copy.triple}")
+    shown = [int(text[:-1]) / 100 for text in page.locator(".attention output").all_inner_texts()]
+    assert shown == pytest.approx(copy.attention, abs=0.006)
+    page.locator("#generated .text").first.hover()
+    expect(page.locator("#reading")).to_contain_text("Generated from the vocabulary · p_gen")
