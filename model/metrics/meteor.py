@@ -1,28 +1,24 @@
 """METEOR 1.5, run from its own jar with `-l en -norm`.
 
 The jar spends most of its start, and a gigabyte, on a paraphrase table of five million pairs. It
-is given only the pairs whose words occur in the texts, which changes no score and makes a process
+is given only the pairs that may occur in the texts, which changes no score and makes a process
 for each core cheap.
 """
 
-import gzip
-import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
 
 from model.metrics.cores import cores
 from model.metrics.ngrams import ratio
+from model.metrics.paraphrases import write_possible_paraphrases
 from pipeline.errors import TriplepointError
 from pipeline.progress import Progress
 
@@ -37,7 +33,6 @@ _JAVA = (
     *("java", "-Xmx2G", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"),
     *("-Dfile.encoding=UTF-8", "-Duser.language=en"),
 )
-_PLAIN_WORD = re.compile("[a-z]+")
 
 Pair = tuple[str, tuple[str, ...]]
 
@@ -66,7 +61,8 @@ def count_meteor(
     shares = [pairs[first::processes] for first in range(processes)]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(processes) as pool:
         table = Path(folder, "paraphrase.gz")
-        _write_paraphrases({text for one, others in pairs for text in (one, *others)}, table)
+        texts = {text for output, others in pairs for text in (output, *others)}
+        write_possible_paraphrases(Path(f"{_folder()}/data/paraphrase-en.gz"), texts, table)
         found, progress = {}, Progress("METEOR", len(pairs), "texts")
         for answers in pool.map(partial(_ask, table=table, progress=progress), shares):
             found.update(answers)
@@ -95,43 +91,6 @@ def _folder() -> Path | None:
         Path(place, "meteor") for place in (package and package.submodule_search_locations) or ()
     )
     return next((folder for folder in folders if (folder / "meteor-1.5.jar").is_file()), None)
-
-
-def _write_paraphrases(texts: Iterable[str], path: Path) -> None:
-    """Keep a pair unless it has a word of plain letters that is in no text.
-
-    Other words always pass, since the jar's normaliser may respell them.
-    """
-    words = pa.array(set(_PLAIN_WORD.findall(" ".join(texts))), pa.string())
-    blocks = pyarrow.csv.open_csv(
-        f"{_folder()}/data/paraphrase-en.gz",
-        pyarrow.csv.ReadOptions(column_names=["line"], block_size=1 << 23, use_threads=False),
-        pyarrow.csv.ParseOptions(delimiter="\t", quote_char=False, ignore_empty_lines=False),
-        pyarrow.csv.ConvertOptions(column_types={"line": pa.string()}, check_utf8=False),
-    )
-    lines = pa.array([], pa.string())
-    with gzip.open(path, "wt", 1, "utf-8", newline="\n") as file:
-        for block in blocks:
-            # An entry is three lines: a probability, which the jar ignores, and two phrases.
-            lines = pa.concat_arrays([lines, block.column(0)])
-            whole = len(lines) // 3 * 3
-            starts = np.arange(0, whole, 3)
-            for phrase in (1, 2):
-                starts = starts[_possible(lines.take(starts + phrase), words)]
-            kept = lines.take((starts[:, None] + np.arange(3)).ravel())
-            file.write("\n".join([*kept.to_pylist(), ""]))
-            lines = lines[whole:]
-
-
-def _possible(phrases: pa.Array, words: pa.Array) -> np.ndarray:
-    distinct = phrases.dictionary_encode()
-    split = pc.split_pattern(distinct.dictionary, " ")
-    each = split.flatten()
-    plain = pc.ascii_is_alpha(each)
-    lacking = pc.and_not(plain, pc.is_in(each, words))
-    possible = np.ones(len(split), bool)
-    possible[split.value_parent_indices().filter(lacking).to_numpy()] = False
-    return possible[distinct.indices.to_numpy()]
 
 
 def _ask(pairs: list[Pair], table: Path, progress: Progress) -> dict[Pair, list[float]]:

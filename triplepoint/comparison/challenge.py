@@ -33,7 +33,7 @@ def challenge_tables(challenge: Challenge) -> list[Table]:
     for column in challenge.columns:
         name = column.upper()
         columns += [name + (" ↓" if column == "ter" else ""), *[f"{name} rank"] * several]
-    tables = []
+    tables: list[Table] = []
     for subset, inputs in challenge.subsets.items():
         ranks = challenge.ranks(subset) if several else {}
         rows = []
