@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import pyarrow as pa
 
@@ -61,6 +61,9 @@ class Outcome:
 
 class System(ABC):
     """A way to write summaries, whose files lie in the run folder `folder`."""
+
+    reads_any_predicate: ClassVar[bool] = False
+    """Whether it can use a triple whose predicate was rare in training, or absent."""
 
     def __init__(
         self, folder: Path, lexicon: Lexicon, settings: Mapping[str, Any], device: str

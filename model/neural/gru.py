@@ -23,20 +23,30 @@ class TokenGRU(nn.Module):
     def forward(self, previous: Tensor, first: Tensor | None = None) -> Tensor:
         """The states [B, T, m] after each token [B, T], starting from `first` [B, m] or zeros."""
         if previous.device.type != "cpu":
-            embedded = self.embedding(previous)
-            start = None if first is None else first[None].to(embedded.dtype)
-            return self.gru(embedded, start)[0]
-        weight_ih, weight_hh, bias_ih, bias_hh = self.gru.parameters()
+            return run_gru(self.gru, self.embedding(previous), first)
         distinct, places = previous.T.unique(return_inverse=True)
-        gates = functional.linear(self.embedding(distinct), weight_ih, bias_ih)
-        if first is None:
-            first = gates.new_zeros(len(previous), self.gru.hidden_size)
-        rest = (tensor.to(gates.dtype) for tensor in (weight_hh, bias_hh, first))
-        return _Recurrence.apply(gates, places, *rest).transpose(0, 1).contiguous()
+        return _on_cpu(self.gru, self.embedding(distinct), places, first)
 
     def step(self, tokens: Tensor, hidden: Tensor) -> Tensor:
         """The states [B, K, m] after one more token [B, K]."""
         return self(tokens.reshape(-1, 1), hidden.flatten(0, 1)).view_as(hidden)
+
+
+def run_gru(gru: nn.GRU, vectors: Tensor, first: Tensor | None) -> Tensor:
+    """The states [B, T, m] after each of `vectors` [B, T, e]."""
+    if vectors.device.type != "cpu":
+        return gru(vectors, None if first is None else first[None].to(vectors.dtype))[0]
+    places = torch.arange(vectors.shape[:2].numel()).view(vectors.shape[:2]).T
+    return _on_cpu(gru, vectors.flatten(0, 1), places, first)
+
+
+def _on_cpu(gru: nn.GRU, vectors: Tensor, places: Tensor, first: Tensor | None) -> Tensor:
+    weight_ih, weight_hh, bias_ih, bias_hh = gru.parameters()
+    gates = functional.linear(vectors, weight_ih, bias_ih)
+    if first is None:
+        first = gates.new_zeros(places.shape[1], gru.hidden_size)
+    rest = (tensor.to(gates.dtype) for tensor in (weight_hh, bias_hh, first))
+    return _Recurrence.apply(gates, places, *rest).transpose(0, 1).contiguous()
 
 
 class _Recurrence(torch.autograd.Function):

@@ -99,7 +99,7 @@ class PointerNetwork(Network):
         slot = batch.target - FIRST_SLOT
         is_slot = (slot >= 0) & (slot < log_q.shape[1])
         copied = log_q.gather(1, (slot * is_slot)[:, None])[:, 0].where(is_slot, NEVER)
-        return -_mix(switch, generated, copied).sum()
+        return -mix(switch, generated, copied).sum()
 
     def start(self, batch: Batch) -> State:
         memory = self.remember(batch)
@@ -112,7 +112,7 @@ class PointerNetwork(Network):
         _, mixed, switch, log_q = self.attend(memory, hidden)
         switch, slots = switch[..., None], slice(FIRST_SLOT, FIRST_SLOT + log_q.shape[2])
         result = self.output.log_probabilities(mixed, memory.null[:, None])
-        either = _mix(switch, result[..., slots], log_q)
+        either = mix(switch, result[..., slots], log_q)
         result += functional.logsigmoid(switch)
         result[..., slots] = either
         return result, State(memory, (hidden,))
@@ -122,7 +122,7 @@ class PointerNetwork(Network):
         return attended.switch.sigmoid(), attended.attention
 
 
-def _mix(switch: Tensor, generated: Tensor, copied: Tensor) -> Tensor:
+def mix(switch: Tensor, generated: Tensor, copied: Tensor) -> Tensor:
     """Eq. 12 in logarithms."""
     log_sigmoid = functional.logsigmoid
     return torch.logaddexp(log_sigmoid(switch) + generated, log_sigmoid(-switch) + copied)
