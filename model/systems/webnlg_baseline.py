@@ -26,6 +26,7 @@ MISSES = 3
 """A name stays in the source if exact match fails on it in this many training texts."""
 
 _RECIPE: dict[str, Any] = {"layers": 2, "dropout": 0.3, "batch_size": 64, "epochs": 13}
+_SEARCH: dict[str, Any] = {"length_penalty": 1.0, "repeat": 0}
 
 
 class Attention(nn.Module):
@@ -103,12 +104,18 @@ class Translator(Network):
 
 class WebNLGBaseline(NeuralSystem):
     presets: ClassVar = {
-        "default": replace(PRESETS["default"], **_RECIPE, repeat=0),
+        "default": replace(PRESETS["default"], **_RECIPE, **_SEARCH),
         "paper": replace(
             PRESETS["paper"], **_RECIPE, sgd=True, learning_rate=1.0, clip=5.0, l2=0.0, patience=13
         ),
         "small": replace(
-            PRESETS["small"], size=192, embedding_size=96, layers=2, dropout=0.15, repeat=0
+            PRESETS["small"],
+            size=192,
+            embedding_size=96,
+            layers=2,
+            dropout=0.15,
+            learning_rate=3e-3,
+            **_SEARCH,
         ),
     }
     columns = ("item", "label", "triples", "summary")
