@@ -115,6 +115,7 @@ class WebNLGBaseline(NeuralSystem):
             layers=2,
             dropout=0.15,
             learning_rate=3e-3,
+            table_rate=3.0,
             **_SEARCH,
         ),
     }
