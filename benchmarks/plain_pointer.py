@@ -102,7 +102,8 @@ class PlainPointer(nn.Module):
             ended = totals[:, END].tolist()
             totals[:, [PAD, START, END, *search.banned]] = -math.inf
             for k, tokens in enumerate(beams):
-                totals[k, _repeats(tokens, search.repeat)] = -math.inf
+                spent = [token for token in tokens if token in search.once]
+                totals[k, spent + _repeats(tokens, search.repeat)] = -math.inf
             scores, places = totals.flatten().topk(search.beam)
             for tokens, score in zip(beams, ended, strict=True):
                 may_end = length > 0 and (score >= scores[-1] or length == search.longest)

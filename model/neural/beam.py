@@ -24,6 +24,8 @@ class Search:
     repeat: int = 0
     """No run of this many tokens occurs twice. 0 allows any."""
     banned: tuple[int, ...] = ()
+    once: range = range(0)
+    """Tokens that a summary holds at most once."""
 
     def penalty(self, length: int) -> float:
         return (length + 1) ** self.length_penalty
@@ -59,6 +61,8 @@ def beam_search(
         if forbidden is not None:
             totals.masked_fill_(forbidden[inputs, None], -math.inf)
         _block_repeats(totals, history, search.repeat)
+        spent = (history >= search.once.start) & (history < search.once.stop)
+        totals.scatter_(2, history.where(spent, PAD), -math.inf)
         scores, parents, tokens = _top(totals, search.beam)
 
         ends = ((ended >= scores[:, -1:]) | (length == search.longest)) & (length > 0)

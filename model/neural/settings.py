@@ -42,7 +42,7 @@ class Settings:
     validation_rows: int = 10_000
     seed: int = 0
 
-    length_penalty: float = 1.3
+    length_penalty: float = 1.15
     """The beam ranks finished summaries by log-probability over length to this power."""
     repeat: int = 3
     """The beam writes no run of this many tokens twice. 0 allows any."""

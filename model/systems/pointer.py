@@ -1,5 +1,6 @@
 """The paper's pointer-generator (section 3). docs/model.md maps its equations to this file."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from model.neural.beam import Search
 from model.neural.gru import TokenGRU
 from model.neural.network import Batch, Network, State
 from model.neural.output import OutputLayer
@@ -157,6 +159,14 @@ class Pointer(NeuralSystem):
     def build_network(self) -> Network:
         sources, targets = len(self.source_vocabulary), self.target_vocabulary
         return PointerNetwork(sources, targets, self.q, self.lexicon.e_max, self.settings)
+
+    def search(self, beam: int) -> Search:
+        """The GRU sees only a slot's position, so left alone it copies its favourite again."""
+        search = super().search(beam)
+        # WebNLG's inputs are chains, whose texts name the entity in the middle twice.
+        if not search.repeat or self.lexicon.predicates is None:
+            return search
+        return replace(search, once=range(FIRST_SLOT, FIRST_SLOT + len(self.reserved())))
 
     def realise(self, row: dict[str, Any], tokens: list[str], seed: int) -> list[Word]:
         name, slots = self.lexicon.item_name(row["label"]), row["slots"]

@@ -58,6 +58,7 @@ def test_a_loop_is_cut_at_the_longest_length_or_blocked():
     table = chain({(START, A): 1, (A, B): 1, (B, A): 0.9, (B, C): 0.1, (C, END): 1})
     assert search_chain(table, Search(1, 7)) == [[A, B, A, B, A, B, A]]
     assert search_chain(table, Search(1, 7, repeat=3)) == [[A, B, A, B, C]]
+    assert search_chain(table, Search(1, 7, once=range(A, B))) == [[A, B, C]]
 
 
 def test_a_summary_is_never_empty_and_holds_no_banned_or_forbidden_token():
@@ -69,7 +70,7 @@ def test_a_summary_is_never_empty_and_holds_no_banned_or_forbidden_token():
     assert search_chain(table, Search(2, 5, banned=(RARE,)), forbidden) == [[A], [B]]
 
 
-@pytest.mark.parametrize("search", [Search(4, 9), Search(8, 9, 1.0, 2, (RARE,))])
+@pytest.mark.parametrize("search", [Search(4, 9), Search(8, 9, 1.0, 2, (RARE,), range(4, 16))])
 @pytest.mark.parametrize("seed", range(3))
 def test_a_batch_gives_what_a_plain_search_gives_for_each_input_alone(search, seed):
     network, examples = tiny_network(seed=seed), random_examples(seed)
