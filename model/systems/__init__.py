@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 DEFAULT_SYSTEM = "pointer"
 SYSTEMS = {
+    "grounded": "model.systems.grounded.system:Grounded",
     "pointer": "model.systems.pointer:Pointer",
     "pointer-tuples": "model.systems.pointer:PointerTuples",
     "pointer-single": "model.systems.pointer:PointerSingle",

@@ -1,0 +1,125 @@
+"""What the encoder reads: each triple's tokens and words, the graph's shape, and each slot's look.
+
+A triple has Q + 1 slots here. The last holds the words of its predicate.
+"""
+
+import re
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.neural.ragged import relist, whole
+from model.neural.vocabulary import RARE, SPECIALS
+from pipeline.names import title, without_bracket
+from pipeline.tokens import UNKNOWN_TYPE
+
+UNKNOWN = SPECIALS[RARE]
+
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_SHAPES = ((r"\pL*\p{Lu}\pL*", "A"), (r"\p{Ll}+", "a"), (r"\d{4}", "Y"), (r"\d+", "0"))
+
+
+@cache
+def predicate_phrase(predicate: str) -> str:
+    """`orbital period` for dbo:orbitalPeriod."""
+    name = without_bracket(title(predicate)).rpartition("/")[2]
+    words = _HUMP.sub(" ", name).split() or ["is"]
+    return " ".join(word if word[1:] and word.isupper() else word.lower() for word in words)
+
+
+def each_distinct(strings: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
+    encoded = strings.dictionary_encode()
+    return change(encoded.dictionary).take(encoded.indices)
+
+
+def phrases(predicates: pa.Array) -> pa.Array:
+    return each_distinct(
+        predicates, lambda some: pa.array(map(predicate_phrase, some.to_pylist()), pa.string())
+    )
+
+
+def features(rows: pa.Table, q: int, copy_predicates: bool) -> dict[str, pa.Array]:
+    triples = whole(rows["triples"])
+    flat = triples.flatten()
+    count, field = len(flat), flat.field
+    phrase = phrases(field("predicate"))
+    words = pc.split_pattern(phrase, " ", max_splits=1)
+    is_literal = field("datatype").is_valid()
+    kind = pc.if_else(is_literal, field("object_token"), pc.coalesce(field("type"), ""))
+    from_item = pc.cast(pc.equal(field("subject_token"), "<item>"), pa.string())
+    nodes = pa.concat_arrays([field("subject"), field("object")]).dictionary_encode().indices
+    ends = _local(triples, np.asarray(nodes).reshape(2, count).T)
+    by_triple = {
+        "role": pc.binary_join_element_wise(field("points_at"), from_item, kind, " "),
+        "subject": _known(field("subject_token")),
+        "object": _known(field("object_token")),
+        "predicate": field("predicate"),
+        "first_word": pc.list_element(words, 0),
+        "last_word": each_distinct(phrase, _last_word),
+        "subject_node": pa.array(ends[:, 0]),
+        "object_node": pa.array(ends[:, 1]),
+    }
+
+    offered = phrase if copy_predicates else pa.nulls(count, pa.string())
+    order = np.c_[np.arange(count * q).reshape(count, q), count * q + np.arange(count)]
+    slots = pa.concat_arrays([whole(rows["slots"]).flatten(), offered]).take(order.ravel())
+    texts = slots.dictionary_encode()
+    numbers = np.asarray(texts.indices.fill_null(-1)).reshape(count, q + 1)
+    side = field("points_at")
+    on_subject = np.asarray(pc.equal(side, "subject"))[:, None] | (
+        np.asarray(pc.equal(side, "both"))[:, None] & (np.arange(q) % 2 == 1)
+    )
+    node = np.c_[np.where(on_subject, ends[:, :1], ends[:, 1:]), np.zeros(count, ends.dtype)]
+    by_slot = {
+        "twin": pa.array((_local(triples, numbers) * (numbers >= 0)).ravel()),
+        "node": pa.array((node * (numbers >= 0)).ravel()),
+        "word": _last_word(texts.dictionary).take(texts.indices).fill_null(UNKNOWN),
+        "shape": _shape(texts.dictionary).take(texts.indices).fill_null(UNKNOWN),
+    }
+
+    label = pc.replace_substring_regex(whole(rows["label"]), r" \(.*\)$", "")
+    by_item = {
+        "class": pc.coalesce(whole(rows["type"]), UNKNOWN),
+        "item_start": pc.list_element(pc.split_pattern(label, " ", max_splits=1), 0),
+        "item_end": _last_word(label),
+    }
+    offsets = np.asarray(triples.offsets) - triples.offsets[0].as_py()
+    return (
+        {name: relist(triples, values) for name, values in by_triple.items()}
+        | {n: pa.ListArray.from_arrays(offsets * (q + 1), v) for n, v in by_slot.items()}
+        | {name: one_each(values) for name, values in by_item.items()}
+    )
+
+
+def one_each(values: pa.Array) -> pa.Array:
+    return pa.ListArray.from_arrays(np.arange(len(values) + 1, dtype=np.int32), values)
+
+
+def _local(triples: pa.ListArray, numbers: np.ndarray) -> np.ndarray:
+    """For numbers [triples, k]: where in its own input each first occurs, counted from 1."""
+    lengths = np.diff(triples.offsets) * numbers.shape[1]
+    starts = np.repeat(lengths.cumsum() - lengths, lengths).astype(np.int64)
+    keys = (starts << 32) + numbers.ravel()
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    places = first[inverse] - starts + 1
+    return places.astype(np.min_scalar_type(lengths.max(initial=1))).reshape(numbers.shape)
+
+
+def _known(tokens: pa.Array) -> pa.Array:
+    return pc.if_else(pc.equal(tokens, UNKNOWN_TYPE), UNKNOWN, tokens)
+
+
+def _last_word(texts: pa.Array) -> pa.Array:
+    spaced = pc.binary_join_element_wise("", texts, " ")
+    return pc.list_element(pc.split_pattern(spaced, " ", max_splits=1, reverse=True), 1)
+
+
+def _shape(texts: pa.Array) -> pa.Array:
+    """`A A, A` for "New Haven, Connecticut", and `0 A Y` for "10 July 1919"."""
+    texts = pc.utf8_slice_codeunits(texts, 0, 30)
+    for pattern, symbol in _SHAPES:
+        texts = pc.replace_substring_regex(texts, pattern, symbol)
+    return pc.binary_join_element_wise("shape", pc.utf8_slice_codeunits(texts, 0, 6), " ")

@@ -1,0 +1,129 @@
+"""Training `grounded`, and holding its beam to the input."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import torch
+
+from model.metrics.evidence import Evidence, folded_words
+from model.neural.examples import Examples
+from model.neural.ragged import whole
+from model.neural.system import NeuralSystem
+from model.system import Word
+from model.systems.grounded import features, targets
+from model.systems.grounded.network import GroundedNetwork
+from model.systems.grounded.settings import COMPLETE_TEXTS, GROUNDED_PRESETS, GroundedSettings
+from model.systems.pointer import FIRST_SLOT
+from pipeline.corpus import CorpusFolder, Manifest
+from pipeline.errors import TriplepointError
+from pipeline.tokens import ITEM, NUMBER, YEAR, slot_token, token_text
+
+
+class Grounded(NeuralSystem):
+    presets = GROUNDED_PRESETS
+    columns = ("item", "label", "type", "summary", "triples", "slots", "mentions", "target")
+    reads_any_predicate = True
+
+    settings: GroundedSettings
+    network: GroundedNetwork
+    _opens: np.ndarray | bool = False
+
+    @classmethod
+    def choose_settings(
+        cls, preset: str, corpus: Manifest, changes: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        if preset not in cls.presets:
+            raise TriplepointError(
+                "`grounded` is not the paper's system, so it has no `paper` preset. "
+                "Add --system pointer, or choose another preset."
+            )
+        usual = COMPLETE_TEXTS if corpus.name == "webnlg" else {}
+        chosen = super().choose_settings(preset, corpus, {**usual, **changes})
+        if chosen["level"] > len(targets.LEVELS):
+            raise TriplepointError(f"The setting level must be at most {len(targets.LEVELS)}.")
+        return chosen
+
+    def reserved(self) -> list[str]:
+        q = self.lexicon.q
+        slots = [
+            slot_token(triple * q + rank + 1) if rank < q else targets.predicate_token(triple + 1)
+            for triple in range(self.lexicon.e_max)
+            for rank in range(q + 1)
+        ]
+        return [*slots, ITEM]
+
+    def sources(self, rows: pa.Table) -> dict[str, pa.Array]:
+        if "target" in rows.column_names:
+            level = targets.levels(whole(rows["target"]))
+        else:
+            level = np.full(len(rows), self.settings.level, np.uint8)
+        read = features.features(rows, self.lexicon.q, self.settings.copy_predicates)
+        return read | {"level": features.one_each(pa.array(level))}
+
+    def targets(self, rows: pa.Table) -> pa.Array:
+        # The paper's targets have lost their numbers, so they cannot be laid beside the text.
+        names, predicates = not self.lexicon.paper, self.settings.copy_predicates
+        return targets.rewritten(rows, self.lexicon.q, names=names, predicates=predicates)
+
+    def prepare(self, corpus: CorpusFolder) -> tuple[Examples, Examples]:
+        training, validation = super().prepare(corpus)
+        vocabulary, (tokens, offsets) = self.target_vocabulary, training.targets
+        first = np.r_[False, tokens[:-1] == vocabulary.index.get(".", 0)]
+        first[offsets[:-1][training.targets.lengths > 0]] = True
+        opening = np.bincount(tokens[first], minlength=len(vocabulary))
+        # "He" and "Founded" open sentences. "Smith" may too, but is no word without its capital.
+        is_word = [t.lower() != t and t.lower() in vocabulary.index for t in vocabulary.tokens]
+        often = opening / np.maximum(vocabulary.counts, 1)
+        self._opens = (often > 0.5) & is_word | (often > 0.9) & (opening >= 20)
+        return training, validation
+
+    def build_network(self) -> GroundedNetwork:
+        sources, lexicon = len(self.source_vocabulary), self.lexicon
+        network = GroundedNetwork(
+            sources, self.target_vocabulary, lexicon.q, lexicon.e_max, self.settings
+        )
+        network.opens |= torch.as_tensor(self._opens)
+        return network
+
+    def forbidden(self, rows: pa.Table) -> torch.Tensor:
+        """The placeholders, and each name or number with a word that the row's input lacks."""
+        vocabulary = self.target_vocabulary
+        mask = np.zeros((len(rows), len(vocabulary)), bool)
+        if self.settings.strict:
+            mask[:, [n for claims in self._claims.values() for n, _ in claims]] = True
+            for banned, row in zip(mask, rows.to_pylist(), strict=True):
+                known = Evidence.of(row, self.lexicon).words
+                claims = (claim for word in known for claim in self._claims.get(word, ()))
+                banned[[number for number, words in claims if known.issuperset(words)]] = False
+        if self.lexicon.paper:
+            mask[:, [vocabulary.index[t] for t in (YEAR, NUMBER) if t in vocabulary.index]] = True
+        return torch.from_numpy(mask)
+
+    @cached_property
+    def _claims(self) -> dict[str, list[tuple[int, tuple[str, ...]]]]:
+        """The vocabulary's names and numbers, with their words, under the first of these."""
+        claims: dict[str, list[tuple[int, tuple[str, ...]]]] = {}
+        opens, first = self.network.opens.tolist(), FIRST_SLOT + len(self.reserved())
+        for number, token in enumerate(self.target_vocabulary.tokens[first:], first):
+            is_claim = token.lower() != token or any(map(str.isdigit, token))
+            if is_claim and not opens[number] and (words := folded_words(token)):
+                claims.setdefault(words[0], []).append((number, words))
+        return claims
+
+    def realise(self, row: dict[str, Any], tokens: list[str], seed: int) -> list[Word]:
+        name, q = self.lexicon.item_name(row["label"]), self.lexicon.q
+        words = []
+        for token in tokens:
+            triple, rank = divmod(self.target_vocabulary.index[token] - FIRST_SLOT, q + 1)
+            if not 0 <= triple < self.lexicon.e_max:
+                words.append(Word(token, token_text(token, name, ())))
+            elif rank < q:
+                slot = triple * q + rank
+                words.append(Word(token, row["slots"][slot], slot + 1, triple + 1))
+            else:
+                phrase = features.predicate_phrase(row["triples"][triple]["predicate"])
+                words.append(Word(token, phrase, None, triple + 1))
+        return words
