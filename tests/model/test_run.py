@@ -97,7 +97,7 @@ def test_a_foreign_or_busy_folder_is_left_alone(corpus, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"system": "pointr"}, "Choose from pointer"),
+        ({"system": "pointr"}, "Choose from .*pointer"),
         ({"preset": "tiny"}, "no preset"),
         ({"device": "cuda:99"}, "no device"),
         ({"sise": 3}, "no setting"),
