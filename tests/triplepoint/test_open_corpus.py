@@ -63,12 +63,26 @@ def test_examples_agree_with_the_shards(demo_corpus):
         assert [slot.used for slot in example.slots] == copies
 
 
+def test_a_corpus_is_a_collection(small):
+    assert "žarn dol" in small and "Bare" not in small and "Nowhere" not in small
+    assert list(small) == sorted(small.sample(9), key=lambda example: example.row)
+    for key, message in [(0, "not a name"), (" ", "name is empty")]:
+        with pytest.raises(TriplepointError, match=message):
+            small[key]
+
+
+def test_a_misspelt_entity_gets_those_that_have_forms(small):
+    assert small.suggest_mentioned("Norvya") == "Did you mean dbr:Norvia?"
+    assert small.suggest_mentioned("Zzz") == "No name is close to it."
+
+
 def test_examples_as_a_frame(demo_corpus):
     corpus = open_corpus(demo_corpus)
     everything = corpus.examples(columns=["item", "type"])
     assert everything["split"].value_counts().to_dict() == corpus.manifest.splits
     films = everything[(everything["type"] == DBO + "Film") & (everything["split"] == "test")]
     assert corpus.examples("test", "dbo:Film")["item"].tolist() == films["item"].tolist() != []
+    assert corpus.examples(columns=["split"]).equals(everything[["split"]])
     with pytest.raises(TriplepointError, match="no column 'text'"):
         corpus.examples(columns=["text"])
 
@@ -79,6 +93,7 @@ def test_alignments_forms_and_statistics_as_frames(small):
         [2, "Norvian", 1],
         [5, "1204", 3],
     ]
+    assert small.alignments(["Žarn Dol"]).equals(alignments)
     assert small.alignments(small.sample(9))["item"].nunique() == len(small) == 6
     assert small.surface_forms("dbr:Norvia")["count"].tolist() == [30, 9, 1]
     assert small.surface_forms("Nowhere").empty

@@ -1,6 +1,5 @@
 """`triplepoint inspect`: a corpus's figures, or the alignments of its examples."""
 
-import io
 import json
 import sys
 from dataclasses import asdict
@@ -46,10 +45,9 @@ def inspect(
 ) -> None:
     """Show a corpus's statistics, or how an entity's triples align with its summary."""
     from triplepoint.inspection.corpus import open_corpus
+    from triplepoint.inspection.terminal import print_in_utf8
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Windows would write a redirected output in a code page that lacks most names.
-        sys.stdout.reconfigure(encoding="utf-8")
+    print_in_utf8()
     opened = open_corpus(corpus)
     format_ = Format.JSON if as_json else format_
     if forms:
@@ -93,7 +91,7 @@ def _show_forms(corpus: "Corpus", entity: str | None, format_: Format) -> None:
     if not (forms := corpus.forms(entity)):
         raise TriplepointError(
             f"No training summary mentions {entity!r}, so it has no surface forms. "
-            "Check the spelling against its IRI."
+            + corpus.suggest_mentioned(entity)
         )
     _show_tables([forms_table(forms)], format_, forms)
 

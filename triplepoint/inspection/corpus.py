@@ -1,12 +1,13 @@
 """A corpus in Python: examples as records, and everything as pandas DataFrames."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pipeline.corpus import (
     EXAMPLE,
@@ -18,14 +19,17 @@ from pipeline.corpus import (
     reading,
 )
 from pipeline.errors import TriplepointError
+from pipeline.names import DBR
 from triplepoint.inspection import export, statistics
 from triplepoint.inspection.example import Example
-from triplepoint.inspection.index import DROPPED, Entry, Index, iri_and_label
+from triplepoint.inspection.index import DROPPED, Entry, Index, iri_and_label, nearest, suggest
 from triplepoint.inspection.scan import equal, read_column, read_rows
 from triplepoint.inspection.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_AT_ONCE = 2048
 
 
 def open_corpus(path: str | Path) -> "Corpus":
@@ -45,8 +49,21 @@ class Corpus:
     def __repr__(self) -> str:
         return f"<Corpus {self.manifest.name} in {self.folder.path}: {len(self):,} examples>"
 
+    def __contains__(self, name: str) -> bool:
+        return any(not entry.dropped for entry in self.index.entries(self.index.named(name)))
+
+    def __iter__(self) -> Iterator[Example]:
+        """Every example, split by split, without holding them all."""
+        for split in SPLITS:
+            tables = self.folder.tables(split)
+            batches = (batch for table in tables for batch in table.to_batches(_AT_ONCE))
+            for number, row in enumerate(row for batch in batches for row in batch.to_pylist()):
+                yield Example.from_row(row, split, number)
+
     def __getitem__(self, name: str) -> Example:
         """The (first) example of an entity, by its name, `dbr:` form or IRI."""
+        if not isinstance(name, str):
+            raise TriplepointError(f"{name!r} is not a name. Give one, or use `sample` or a loop.")
         return self.load(self.positions(name)[:1])[0]
 
     def sample(
@@ -68,25 +85,25 @@ class Corpus:
         self, split: str | None = None, type: str | None = None, columns: list[str] | None = None
     ) -> "pd.DataFrame":
         """A row for each example, with the shards' columns (or just `columns`) and `split`."""
-        if unknown := set(columns or ()) - set(EXAMPLE.names):
+        stored = [name for name in columns or EXAMPLE.names if name != "split"]
+        if unknown := set(stored) - set(EXAMPLE.names):
             raise TriplepointError(
                 f"There is no column {min(unknown)!r}. Choose from {', '.join(EXAMPLE.names)}."
             )
         parts = []
         for name in [split] if split else SPLITS:
-            table = self.folder.read(name, columns)
+            table = self.folder.read(name, stored or ["item"])
             if type:
                 table = table.take(self.index.rows(self.index.select(type, name)))
             parts.append(table.append_column("split", pa.repeat(name, len(table))))
-        return pa.concat_tables(parts).to_pandas()
+        return pa.concat_tables(parts).select([*stored, "split"]).to_pandas()
 
-    def alignments(self, examples: str | Example | Iterable[Example]) -> "pd.DataFrame":
-        """Table 4 with a row for each slot: of an entity, an example, or a sample."""
-        if isinstance(examples, str):
-            examples = self.load(self.positions(examples))
-        elif isinstance(examples, Example):
-            examples = [examples]
-        return export.alignment_table(examples).frame()
+    def alignments(self, examples: str | Example | Iterable[str | Example]) -> "pd.DataFrame":
+        """Table 4 with a row for each slot: of an entity or an example, or of several."""
+        found: list[Example] = []
+        for one in [examples] if isinstance(examples, str | Example) else examples:
+            found += self.load(self.positions(one)) if isinstance(one, str) else [one]
+        return export.alignment_table(found).frame()
 
     def surface_forms(self, entity: str | None = None) -> "pd.DataFrame":
         """The G^k sets of the training split with their counts: all, or one entity's."""
@@ -138,6 +155,12 @@ class Corpus:
         """One entity's G^k set, the commonest form first. It is empty if training never saw it."""
         rows = read_rows([self.folder.path / SURFACE_FORMS], self._form_rows(entity))
         return [row.to_pylist()[0] for row in rows]
+
+    def suggest_mentioned(self, name: str) -> str:
+        """A sentence that names the entities with a G^k set that are spelt most like `name`."""
+        entities = self._form_entities
+        labels = pc.replace_substring(pc.replace_substring(entities, DBR, ""), "_", " ")
+        return suggest([entities[row].as_py() for row in nearest(labels, name).tolist()])
 
     def _form_rows(self, entity: str) -> np.ndarray:
         iri = iri_and_label(entity)[0]

@@ -72,7 +72,8 @@ def example_markdown(example: Example) -> str:
 def table_markdown(table: Table) -> str:
     rule = ["---" if isinstance(cell.value, str) else "--:" for cell in table.rows[0]]
     rows = [[_escaped(cell.text) for cell in row] for row in table.rows]
-    blocks = f"## {_escaped(table.title)}", _markdown_table([table.columns, rule, *rows])
+    heads = [_escaped(name) for name in table.columns]
+    blocks = f"## {_escaped(table.title)}", _markdown_table([heads, rule, *rows])
     return "\n\n".join([*blocks, *map(_escaped, table.note.splitlines())]) + "\n"
 
 

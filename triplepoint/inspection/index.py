@@ -63,6 +63,8 @@ class Index:
 
     def find(self, name: str) -> np.ndarray:
         """The positions of the one entity that `name` names. The exact spelling wins."""
+        if not name.strip():
+            raise TriplepointError("The entity's name is empty. Give a name, dbr: form or IRI.")
         positions = self.named(name)
         items = self.items(positions)
         if len(items) == 1:
@@ -73,8 +75,7 @@ class Index:
             )
         holding = sorted(self.items(self.search(name)[:1000]), key=len)
         near = holding or self.items(self.near(name))
-        advice = f"Did you mean {_listed(near)}?" if near else "No name is close to it."
-        raise TriplepointError(f"This corpus has no entity {name!r}. {advice}")
+        raise TriplepointError(f"This corpus has no entity {name!r}. {suggest(near)}")
 
     def named(self, name: str) -> np.ndarray:
         """The positions whose IRI or label is `name`, as typed or else in any case."""
@@ -96,17 +97,7 @@ class Index:
         return np.concatenate([starting, within[~np.isin(within, starting)]])
 
     def near(self, name: str) -> np.ndarray:
-        """The positions of the labels that are spelt most like `name`, the nearest first."""
-        from rapidfuzz import fuzz, process
-
-        wanted, labels, step = iri_and_label(name)[1].lower(), self._column("label"), 1 << 16
-        scores: dict[str, tuple[float, int]] = {}
-        for start in range(0, len(labels), step):
-            part = pc.utf8_lower(labels.slice(start, step)).to_pylist()
-            found = process.extract(wanted, part, scorer=fuzz.ratio, score_cutoff=65, limit=None)
-            for label, score, position in found:
-                scores.setdefault(label, (-score, start + position))
-        return np.array([position for _, position in sorted(scores.values())[:SUGGESTIONS]], int)
+        return nearest(self._column("label"), name)
 
     def select(self, type: str | None = None, split: str | None = None) -> np.ndarray:
         """The examples of a class and a split. The split `dropped` gives dropped articles."""
@@ -179,6 +170,24 @@ def iri_and_label(name: str) -> tuple[str, str]:
         return expand(name), title(expand(name))
     iri = resource(unquote(local))
     return iri, unquote(iri.removeprefix(DBR)).replace("_", " ")
+
+
+def nearest(labels: pa.ChunkedArray, name: str) -> np.ndarray:
+    """The positions of the labels that are spelt most like `name`, the nearest first."""
+    from rapidfuzz import fuzz, process
+
+    wanted, step = iri_and_label(name)[1].lower(), 1 << 16
+    scores: dict[str, tuple[float, int]] = {}
+    for start in range(0, len(labels), step):
+        part = pc.utf8_lower(labels.slice(start, step)).to_pylist()
+        found = process.extract(wanted, part, scorer=fuzz.ratio, score_cutoff=65, limit=None)
+        for label, score, position in found:
+            scores.setdefault(label, (-score, start + position))
+    return np.array([position for _, position in sorted(scores.values())[:SUGGESTIONS]], int)
+
+
+def suggest(iris: list[str]) -> str:
+    return f"Did you mean {_listed(iris)}?" if iris else "No name is close to it."
 
 
 def _with_any_accents(word: str) -> str:

@@ -1,7 +1,9 @@
 """Examples and tables in the terminal. Text from the corpus goes in as `Text`, never as markup."""
 
+import io
 import os
 import re
+import sys
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -20,7 +22,14 @@ _PIPED = 500  # so that what goes to a file or to grep is not wrapped
 T = TypeVar("T")
 
 
+def print_in_utf8() -> None:
+    """Windows would write a redirected output in a code page that lacks most names, and "↓"."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
 def show(view: Callable[[T, int], Group], things: Sequence[T]) -> None:
+    print_in_utf8()
     console = Console(highlight=False)
     if not console.is_terminal and "COLUMNS" not in os.environ:
         console.width = _PIPED
@@ -54,7 +63,9 @@ def table_view(table: Table, width: int) -> Group:
     for index, (name, column) in enumerate(zip(table.columns, columns, strict=True)):
         words = any(isinstance(cell.value, str) for cell in column)
         style = "dim" if name.startswith("Paper") else ""
-        grid.add_column(name, justify="left" if words else "right", style=style, overflow="fold")
+        grid.add_column(
+            _text(name), justify="left" if words else "right", style=style, overflow="fold"
+        )
         if index == drawn and width >= 80:
             grid.add_column(style="cyan", no_wrap=True)
             for row, cell in zip(rows, column, strict=True):
