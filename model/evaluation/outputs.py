@@ -1,16 +1,23 @@
 """Files of outputs: one text a line, in the order of the inputs."""
 
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
 from pipeline.errors import TriplepointError
 
 LONGEST_LINE = 20_000
+_STRUCTURED = (".csv", ".tsv", ".json", ".jsonl")
 
 
 def read_outputs(path: Path, expected: int) -> list[str]:
     if not path.is_file():
         raise TriplepointError(f"{path} is not a file. Give a text file with one output a line.")
+    if path.suffix.lower() in _STRUCTURED:
+        raise TriplepointError(
+            f"{path} is a {path.suffix} file, whose quotes and other fields would be scored as "
+            "words. Give a .txt file with the texts alone, one a line."
+        )
     try:
         text = path.read_text("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -28,12 +35,12 @@ def read_outputs(path: Path, expected: int) -> list[str]:
             raise TriplepointError(
                 f"{path}, line {number}, is over {LONGEST_LINE:,} characters long. Shorten it."
             )
-    return lines
+    return [unicodedata.normalize("NFC", _one_line(line)) for line in lines]
 
 
 def write_outputs(path: Path, texts: Sequence[str], replace: bool = False) -> None:
     """Write the texts, but over a file with other content only if asked to."""
-    content = "".join(" ".join(text.split()) + "\n" for text in texts).encode()
+    content = "".join(_one_line(text) + "\n" for text in texts).encode()
     if not replace and path.is_file() and path.read_bytes() not in (b"", content):
         raise TriplepointError(
             f"{path} already holds other text. Choose another file or pass --overwrite. "
@@ -41,3 +48,7 @@ def write_outputs(path: Path, texts: Sequence[str], replace: bool = False) -> No
         )
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import unicodedata
 
 import pytest
 from typer.testing import CliRunner
@@ -77,6 +78,21 @@ def test_a_comparison_has_paired_intervals(demo_corpus, summaries, tmp_path):
     shown = invoke("evaluate", whole, demo_corpus, "--against", cut, "--breakdown", "--no-meteor")
     for part in (f"Differences from {cut}", "(references)", "by slot rank", "biographies"):
         assert part in shown
+
+
+def test_spacing_and_composition_change_no_figure(demo_corpus, summaries, tmp_path):
+    clean = evaluate(write(tmp_path / "a.txt", summaries), demo_corpus)
+    loose = [unicodedata.normalize("NFD", text.replace(" ", " \t")) for text in summaries]
+    assert evaluate(write(tmp_path / "a.txt", loose), demo_corpus) == clean
+
+
+def test_a_file_name_stays_text_in_any_code_page(demo_corpus, summaries, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "[seed=1]\x1b[2J.txt", summaries)
+    arguments = ["evaluate", "[seed=1]\x1b[2J.txt", str(demo_corpus), "--no-meteor"]
+    shown = CliRunner(charset="cp1252").invoke(app, arguments, catch_exceptions=False).stdout_bytes
+    assert shown.decode().splitlines()[1].split() == ["Measure", r"[seed=1]\x1b[2J.txt"]
+    assert "Repetition ↓" in shown.decode()
 
 
 def test_lowercased_outputs_get_no_figure_that_needs_capitals(demo_corpus, summaries, tmp_path):

@@ -72,7 +72,13 @@ def test_an_unknown_metric_is_refused(release):
 def test_line_ends_and_a_bom_change_nothing(tmp_path, start, end, final):
     lines = ["one", "", "thr\u2028ee"]
     (tmp_path / "a").write_bytes((start + end.join(lines) + end * final).encode())
-    assert read_outputs(tmp_path / "a", 3) == lines
+    assert read_outputs(tmp_path / "a", 3) == ["one", "", "thr ee"]
+
+
+def test_json_lines_are_not_scored_as_text(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "One."}\n')
+    with pytest.raises(TriplepointError, match=r"Give a \.txt file"):
+        read_outputs(tmp_path / "a.jsonl", 1)
 
 
 @pytest.mark.parametrize(

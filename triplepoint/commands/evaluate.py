@@ -50,9 +50,11 @@ def evaluate(
     if run == against:
         raise TriplepointError(f"--against is {run} itself. Give another run or file.")
     inputs = Split(corpus, split)
-    systems = {str(path): inputs.outputs(path, beam, device) for path in paths}
+    # A file comes first, so that a mistake in it does not show only after a run has decoded.
+    texts = {path: inputs.outputs(path, beam, device) for path in sorted(paths, key=Path.is_dir)}
+    systems = {str(path): texts[path] for path in paths}
     if predictions:
-        write_outputs(predictions, systems[str(run)][0], overwrite)
+        write_outputs(predictions, texts[run][0], overwrite)
     wanted = [name for name in inputs.recipe.measures if meteor or name != "meteor"]
     absent = overlap.absent(wanted)
     counts = inputs.count(list(systems.values()), [name for name in wanted if name not in absent])

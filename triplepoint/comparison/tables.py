@@ -29,7 +29,7 @@ def breakdown_tables(results: Results) -> list[Table]:
 def differences_table(results: Results, other: str, among: Iterable[str] = MEASURES) -> Table:
     """Every other system minus `other`."""
     gaps = {s: results.differences(s, other) for s in results.systems if s != other}
-    names = _names(results, among)
+    names = [name for name in among if any(name in gap for gap in gaps.values())]
     rows = []
     for system, differences in gaps.items():
         row = dict.fromkeys(names, cell(None))
