@@ -26,7 +26,6 @@ class Entry:
     category: str
     seen: bool
     """Whether its category occurs in the training split."""
-    shape: str | None
     triples: tuple[tuple[str, str, str], ...]
     """Subject, property and object, as in `mtriple`."""
     texts: tuple[str, ...]
@@ -146,7 +145,7 @@ def _entry(element: ElementTree.Element, key: str, where: str) -> Entry:
         raise TriplepointError(f"{where} has no {'category' if triples else 'mtriple'}. Mend it.")
     english = (lex for lex in element.iter("lex") if lex.get("lang", "") in ("", "en"))
     texts = (" ".join((lex.findtext("text") or lex.text or "").split()) for lex in english)
-    return Entry(key, category, True, element.get("shape"), triples, tuple(filter(None, texts)))
+    return Entry(key, category, True, triples, tuple(filter(None, texts)))
 
 
 def _triple(text: str, where: str) -> tuple[str, str, str]:

@@ -40,9 +40,9 @@ def test_release_3_gives_english_texts_of_the_generation_task(tmp_path):
     write_release(tmp_path / "ru")
     file.with_name("semantic-parsing-test-data-with-refs-en.xml").write_text(xml(TRAIN))
     text = xml(TEST).replace("<lex>Brev lies", '<lex lang="ru">Brev lies')
-    file.write_text(text.replace('eid="Id1"', 'eid="Id1" shape="(X (X))"'), "utf-8")
+    file.write_text(text, "utf-8")
     first, _, _ = read_test(tmp_path)
-    assert (first.shape, first.texts) == ("(X (X))", ("Brev is a town in Norvia.",))
+    assert first.texts == ("Brev is a town in Norvia.",)
 
 
 @pytest.mark.parametrize(
