@@ -3,28 +3,28 @@
 import luigi
 
 from pipeline.workflow import defaults
-from pipeline.workflow.dbpedia import BuildDBpediaCorpus
-from pipeline.workflow.webnlg import BuildFromWebNLG
+from pipeline.workflow.dbpedia import DBpediaGoal
+from pipeline.workflow.webnlg import WebNLGGoal
 from triplepoint.comparison.tasks import CompareSystems  # noqa: F401
 
 defaults.configure()
 
 
-class BuildFullCorpus(BuildDBpediaCorpus):
+class BuildFullCorpus(DBpediaGoal):
     """Every article that has triples."""
 
     corpus_name = "full"
     out = luigi.Parameter(default="data/full", description="The corpus folder")
 
 
-class BuildBiographiesCorpus(BuildDBpediaCorpus):
+class BuildBiographiesCorpus(DBpediaGoal):
     """The articles whose class descends from dbo:Person."""
 
     corpus_name = "biographies"
     out = luigi.Parameter(default="data/biographies", description="The corpus folder")
 
 
-class BuildWebNLGCorpus(BuildFromWebNLG):
+class BuildWebNLGCorpus(WebNLGGoal):
     """The WebNLG 2017 challenge's data, with its official splits."""
 
     out = luigi.Parameter(default="data/webnlg", description="The corpus folder")

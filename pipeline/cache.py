@@ -18,7 +18,8 @@ DEFAULT = "data/cache"
 COSTLY = ("download", "spotlight")
 """The kinds of entry that take hours or days to get again."""
 
-_ENTRY = re.compile(r"([a-z_-]+)-[0-9a-f]{16}(\.partial)?")
+_KINDS = (*COSTLY, "checksum", "demo", "parse", "join", "names", "link", "count", "learn", "align")
+_ENTRY = re.compile(rf"({'|'.join(_KINDS)})-[0-9a-f]{{16}}(\.partial)?")
 
 
 class Entry(NamedTuple):

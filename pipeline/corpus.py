@@ -145,7 +145,7 @@ class Manifest:
     def load(cls, folder: Path) -> "Manifest":
         path = folder / MANIFEST
         if not path.is_file():
-            cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+            cause = f"it has no {MANIFEST}" if folder.exists() else "there is no such folder"
             raise TriplepointError(
                 f"{folder} is not a corpus: {cause}. "
                 "Build one with `luigi --module tasks BuildFullCorpus`."

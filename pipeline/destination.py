@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pipeline import cache
-from pipeline.corpus import MANIFEST
+from pipeline.corpus import CARD, MANIFEST
 from pipeline.errors import TriplepointError
 
 
@@ -54,23 +54,26 @@ def _beside(out: Path, state: str) -> Path:
     return out.with_name(f".{out.name}.triplepoint-{state}")
 
 
-def _our_files(folder: Path) -> set[str]:
+def _our_files(folder: Path) -> dict[str, int]:
     """The files that a corpus's manifest lists, or none if there is no manifest of ours."""
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
-        return {MANIFEST, *manifest["files"]} if "e_max" in manifest else set()
+        return dict(manifest["files"]) if "e_max" in manifest else {}
     except (OSError, ValueError, KeyError, TypeError):
-        return set()
+        return {}
 
 
 def _keep_foreign_files(old: Path, out: Path) -> None:
-    """Carry over what the user had put in the old corpus's folder, such as a run or notes."""
-    ours = _our_files(old)
-    for name in ours - {MANIFEST}:
-        if (old / name).resolve().is_relative_to(old):
-            (old / name).unlink(missing_ok=True)
+    """Carry over what the user had put in the old corpus's folder: a run, or notes on its card."""
+    for name, size in _our_files(old).items():
+        file = old / name
+        is_edited = name == CARD and file.exists() and file.stat().st_size != size
+        if file.resolve().is_relative_to(old) and not is_edited:
+            file.unlink(missing_ok=True)
     for path in [*old.glob("*"), *old.glob("data/*")]:
         name = path.relative_to(old)
         if str(name) not in (MANIFEST, "data"):
             target = out / name
-            path.rename(target.with_name(f"{target.name}.kept") if target.exists() else target)
+            while target.exists():
+                target = target.with_name(f"{target.name}.kept")
+            path.rename(target)

@@ -15,7 +15,7 @@ OPAQUE = "<opaque>"
 LONGEST_STRING = 200
 
 _DATE_TYPES = {XSD + name for name in ("date", "dateTime", "gYear", "gYearMonth")}
-_DATE = re.compile(r"(-?\d{1,4})(?:-(0?[1-9]|1[0-2])(?:-(0?[1-9]|[12]\d|3[01]))?)?(?:[TZ+].*)?")
+_DATE = re.compile(r"(-?\d{1,4})(?:-(0?\d|1[0-2])(?:-([0-2]?\d|3[01]))?)?(?:[TZ+].*)?")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _MONTH = re.compile(r"--(0[1-9]|1[0-2])(?:-(\d\d))?")
 _NUMBER = re.compile(r"[-+]?(?:\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?0?\d\d?)?")
@@ -91,8 +91,9 @@ def _date(text: str, datatype: str) -> tuple[int, int, int] | None:
     if not match:
         return None
     year, month, day = (int(part or 0) for part in match.groups())
-    # Some releases pad a year to a whole date, such as 1942-01-01.
-    return (year, 0, 0) if datatype == XSD + "gYear" else (year, month, day)
+    # DBpedia pads a bare year to a whole date in these ways. To write "1 January" would be false.
+    is_padded = datatype == XSD + "gYear" or text.endswith("-1-1") or "-01-01T00:00" in text
+    return (year, 0, 0) if is_padded else (year, month, day)
 
 
 def _date_value(year: int, month: int, day: int) -> Value:

@@ -37,7 +37,10 @@ _ENDING = r"\.(?:ttl|nt)(?:\.bz2|\.bzip2|\.gz)?"
 _ENGLISH = r"[_-](?:lang[=_])?en(?:_specific)?"
 _ONTOLOGY = r"dbpedia[_-][\d.-]+|ontology(?:[_-].*)?"
 # Closures of the same facts, which serve when the plain dump is absent.
-_TRANSITIVE = {"redirects": "transitive_redirects", "instance_types": "instance_types_transitive"}
+_TRANSITIVE = {
+    "redirects": f"transitive[_-]redirects{_ENGLISH}|redirects{_ENGLISH}_transitive",
+    "instance_types": f"instance[_-]types(?:[_-]transitive{_ENGLISH}|{_ENGLISH}_transitive)",
+}
 
 
 def server_paths() -> dict[str, bool]:
@@ -51,11 +54,11 @@ def locate(folder: Path) -> dict[str, Path]:
         raise TriplepointError(f"--dumps {folder} is not a folder, an http(s) URL or `demo`.")
     places = [place for place in (folder, folder / "core-i18n" / "en") if place.is_dir()]
     files = sorted(file for place in places for file in place.iterdir() if file.is_file())
-    found = {
-        name: file
-        for name in DUMPS
-        if (file := _find(name, files) or _find(_TRANSITIVE.get(name, name), files))
-    }
+    found = {}
+    for name in DUMPS:
+        stem = _ONTOLOGY if name == "ontology" else name.replace("_", "[_-]") + _ENGLISH
+        if file := _find(name, stem, files) or _find(name, _TRANSITIVE.get(name, stem), files):
+            found[name] = file
     missing = [name for name, dump in DUMPS.items() if name not in found and not dump.without]
     if missing:
         names = ", ".join(Path(_server_path(name)).name for name in missing)
@@ -70,8 +73,7 @@ def _server_path(name: str) -> str:
     return "dbpedia_2016-10.nt" if name == "ontology" else f"core-i18n/en/{name}_en.ttl.bz2"
 
 
-def _find(name: str, files: list[Path]) -> Path | None:
-    stem = _ONTOLOGY if name == "ontology" else name.replace("_", "[_-]") + _ENGLISH
+def _find(name: str, stem: str, files: list[Path]) -> Path | None:
     matches = [file for file in files if re.fullmatch(f"(?:{stem}){_ENDING}", file.name)]
     if len({re.sub(_ENDING, "", file.name) for file in matches}) > 1:
         names = " and ".join(file.name for file in matches)

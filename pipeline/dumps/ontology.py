@@ -29,6 +29,8 @@ def parse_ontology(path: Path, out: Path) -> None:
         graph.parse(data=text, format="nt")
     except (rdflib.exceptions.ParserError, ValueError) as error:
         raise TriplepointError(f"{path} is not an ontology in N-Triples: {error}") from error
+    if not graph:
+        raise TriplepointError(f"{path} holds no rdfs:subClassOf triple. Is it the ontology?")
     classes = {}
     for node in graph.all_nodes():
         above = {str(c) for c in graph.transitive_objects(node, rdflib.RDFS.subClassOf)}

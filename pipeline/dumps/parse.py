@@ -52,9 +52,10 @@ def parse_dump(name: str, path: Path | None, out: Path) -> None:
             f"{path} is mostly malformed: {malformed:,} of {sound + malformed:,} lines are not "
             f"N-Triples in UTF-8. Check that it is the dump. The first is line {first!r}."
         )
-    if sound and not kept:
-        predicate = shorten(DUMPS[name].predicate or "")
-        raise TriplepointError(f"{path} holds no English {predicate} triple. Is it the right dump?")
+    if not kept and (sound or not DUMPS[name].without):
+        predicate = DUMPS[name].predicate
+        wanted = f"English {shorten(predicate)} triple" if predicate else "triple"
+        raise TriplepointError(f"{path} holds no {wanted}. Check that it is the whole {name} dump.")
     (out / COUNTS).write_text(json.dumps({"lines": sound + malformed, "malformed": malformed}))
 
 

@@ -14,7 +14,6 @@ import pyarrow as pa
 
 from pipeline.dumps.ontology import CLASSES
 from pipeline.dumps.parse import TABLE
-from pipeline.errors import TriplepointError
 from pipeline.graph import engine, store
 from pipeline.graph.grouped import write_grouped
 from pipeline.names import DBR
@@ -167,8 +166,6 @@ def _write_articles(db: "Connection", count: int, out: Path) -> None:
         DROP TABLE name
     """)
     articles = db.sql("SELECT id, person FROM article ORDER BY id").fetchnumpy()
-    if not len(articles["id"]):
-        raise TriplepointError("The long_abstracts dump holds no abstract. Check --dumps.")
     np.savez(out / store.ARTICLES, id=articles["id"], person=articles["person"])
     summaries = db.sql(
         "SELECT id, object AS summary FROM long_abstracts JOIN article USING (line) ORDER BY id"

@@ -4,28 +4,42 @@ spaCy splits each run of non-space characters on its own, so each distinct run i
 """
 
 import sys
-from collections.abc import Callable
-from functools import cache, lru_cache
-from itertools import chain
+from functools import cache
+from string import ascii_lowercase
 from typing import Any
 
 
 def tokenise(text: str) -> list[str]:
-    return list(chain.from_iterable(map(_split, text.split())))
+    return [token for chunk in text.split() for token in _SPLITS[chunk]]
 
 
-@lru_cache(maxsize=1 << 19)
+class _Splits(dict[str, tuple[str, ...]]):
+    def __missing__(self, chunk: str) -> tuple[str, ...]:
+        if len(self) > 1 << 19:
+            self.clear()
+        tokens = self[chunk] = _split(chunk)
+        return tokens
+
+
+_SPLITS = _Splits()
+
+
 def _split(chunk: str) -> tuple[str, ...]:
     # Nearly all runs are a plain word, perhaps with a mark that spaCy would always split off.
     word = chunk.lstrip('("').rstrip(',;:)"')
     if word.isalpha() or word.isdigit():
         before, _, after = chunk.partition(word)
         return (*before, word, *after)
+    word = chunk.removesuffix(".")
+    if (
+        (word.isalpha() and word[-1] in ascii_lowercase) or word.isdecimal()
+    ) and chunk not in _tokenizer().rules:
+        return word, "."
     return tuple(token.text for token in _tokenizer()(chunk))
 
 
 @cache
-def _tokenizer() -> Callable[[str], Any]:
+def _tokenizer() -> Any:
     # spaCy imports torch if it can, which takes seconds and hangs forked workers.
     hidden = "torch" not in sys.modules
     if hidden:

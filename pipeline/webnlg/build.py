@@ -68,9 +68,10 @@ def _articles(entry: Entry, split: str) -> Iterator[Article]:
         "category": entry.category,
         "seen": entry.seen,
     }
-    for text in entry.texts if split == "train" else entry.texts[:1] or [""]:
-        mentions = find_mentions(text, terms)
-        yield Article(item, title(item), None, False, split, text, triples, mentions, None, columns)
+    dropped = "empty_summary" if split == "train" and not entry.texts else None
+    for text in (entry.texts if split == "train" else entry.texts[:1]) or [""]:
+        found = find_mentions(text, terms)
+        yield Article(item, title(item), None, False, split, text, triples, found, dropped, columns)
 
 
 def _object(term: str, subjects: set[str]) -> tuple[str, str | None]:

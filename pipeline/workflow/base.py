@@ -20,7 +20,7 @@ from pipeline.errors import TriplepointError
 from pipeline.progress import say
 from pipeline.workflow import defaults
 
-REVISION = 2
+REVISION = 4
 """Raise this when a change to the code changes what any stage writes."""
 
 
@@ -63,8 +63,8 @@ class Stage(Task):
         inputs = [stage.folder.name for stage in luigi.task.flatten(self.requires())]
         return cache.folder(self.cache, self.task_family.lower(), REVISION, self.settings(), inputs)
 
-    def output(self) -> luigi.LocalTarget:
-        return luigi.LocalTarget(self.folder)
+    def complete(self) -> bool:
+        return self.folder.exists()
 
     def run(self) -> None:
         with cache.lock(self.folder):
@@ -101,6 +101,7 @@ class Goal(Task):
     def _fail_unless_complete(self) -> None:
         """Luigi's exit code cannot tell a task that nobody ran from one that another host ran."""
         if not self.complete():
+            say(f"{self.task_family} did not finish.")
             sys.stdout.flush()
             os._exit(1)
 

@@ -9,16 +9,17 @@ from pipeline.card import closing_table
 from pipeline.corpus import CorpusFolder, Manifest
 from pipeline.errors import TriplepointError
 from pipeline.workflow.base import Goal, Steps
+from pipeline.workflow.defaults import SECTION
 
 LARGEST_Q = 50
 
 
 def setting(name: str) -> dict[str, str]:
     """Lets the `[triplepoint]` section of luigi.cfg set an option for every build."""
-    return {"section": "triplepoint", "name": name}
+    return {"section": SECTION, "name": name}
 
 
-class BuildCorpus(Goal):
+class CorpusGoal(Goal):
     out = luigi.Parameter()
     cache = luigi.Parameter(
         default=cache.DEFAULT,
@@ -70,7 +71,7 @@ class BuildCorpus(Goal):
         print(closing_table(Manifest.load(self.out_folder), Path(self.out)), flush=True)
 
 
-@BuildCorpus.event_handler(luigi.Event.DEPENDENCY_PRESENT)
-def _report_nothing_to_do(task: BuildCorpus) -> None:
+@CorpusGoal.event_handler(luigi.Event.DEPENDENCY_PRESENT)
+def _report_nothing_to_do(task: CorpusGoal) -> None:
     print("Nothing to do: the dumps and settings have not changed.")
     task.on_success()

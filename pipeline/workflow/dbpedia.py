@@ -13,12 +13,12 @@ from pipeline.errors import TriplepointError
 from pipeline.publish import Provenance, publish
 from pipeline.spotlight import Spotlight
 from pipeline.workflow.base import REVISION, Steps
-from pipeline.workflow.builds import BuildCorpus, setting
+from pipeline.workflow.builds import CorpusGoal, setting
 from pipeline.workflow.sources import Demo, DownloadDumps, is_url
 from pipeline.workflow.stages import Align, Join, Learn, Names, Parse, Recipe
 
 
-class BuildDBpediaCorpus(BuildCorpus):
+class DBpediaGoal(CorpusGoal):
     corpus_name: str
 
     dumps = luigi.Parameter(

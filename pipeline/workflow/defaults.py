@@ -8,10 +8,17 @@ import os
 import signal
 import sys
 from pathlib import Path
+from typing import Any
 
 import luigi
+from luigi.configuration import LuigiConfigParser
 
 from pipeline.errors import TriplepointError
+from pipeline.progress import say
+
+SECTION = "triplepoint"
+SETTINGS = ("dumps", "cache", "spotlight", "confidence", "support")
+"""What luigi.cfg may set for every build."""
 
 _SCHEDULER_OPTIONS = ("scheduler_url", "scheduler_host", "scheduler_port")
 
@@ -52,6 +59,29 @@ def configure() -> None:
     if is_command_line():
         # Any stage may be cut off at any point, so Ctrl-C has nothing to clean up.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+        sys.excepthook = _report_typo
+    _check_section(config)
+
+
+def _check_section(config: LuigiConfigParser) -> None:
+    """Refuse what Luigi would pass over in silence, so that a typo cannot change the corpus."""
+    for name, value in config.items(SECTION) if config.has_section(SECTION) else ():
+        if name not in SETTINGS:
+            raise TriplepointError(
+                f"luigi.cfg: [{SECTION}] has no setting `{name}`. It takes {', '.join(SETTINGS)}; "
+                "give the other options on the command line."
+            )
+        if " #" in value or " ;" in value or value.startswith(("'", '"')):
+            raise TriplepointError(f"luigi.cfg: write `{name}` with no quotes or comment after it.")
+
+
+def _report_typo(kind: type[BaseException], error: BaseException, trace: Any) -> None:
+    if isinstance(error, TriplepointError | luigi.task_register.TaskClassException):
+        say(f"ERROR: {error}")
+    elif isinstance(error, ValueError):
+        say(f"ERROR: An option's value cannot be read: {error}. See --help.")
+    else:
+        sys.__excepthook__(kind, error, trace)
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:

@@ -1,5 +1,7 @@
 """Tasks that bring a build's inputs into the cache."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import luigi
@@ -7,7 +9,22 @@ import luigi
 from pipeline import cache, demo
 from pipeline.download import download, download_all
 from pipeline.dumps.catalogue import server_paths
+from pipeline.errors import TriplepointError
 from pipeline.workflow.base import Stage, Task
+
+_LISTING = "files.txt"
+
+
+@contextmanager
+def discarding_if_bad(file: Path | None, cache_folder: Path) -> Iterator[None]:
+    """Delete a download that turns out to be unreadable. A user's own file is left alone."""
+    try:
+        yield
+    except TriplepointError as error:
+        if not (file and file.parent.parent == cache_folder and (file.parent / _LISTING).exists()):
+            raise
+        file.unlink(missing_ok=True)
+        raise TriplepointError(f"{error} The same command will download it anew.") from error
 
 
 def is_url(source: str) -> bool:
@@ -27,15 +44,22 @@ class Download(Task):
     def fetch(self, out: Path) -> None:
         raise NotImplementedError
 
-    def output(self) -> luigi.LocalTarget:
-        return luigi.LocalTarget(self.folder)
+    def complete(self) -> bool:
+        """A file that has since been deleted, as a damaged one is, must be fetched again."""
+        listing = self.folder / _LISTING
+        return listing.exists() and all(
+            (self.folder / n).exists() for n in listing.read_text().split()
+        )
 
     def run(self) -> None:
         with cache.lock(self.folder):
             if not self.complete():
                 partial = self.folder.with_suffix(".partial")
+                if self.folder.exists():
+                    self.folder.rename(partial)
                 partial.mkdir(exist_ok=True)
                 self.fetch(partial)
+                (partial / _LISTING).write_text(" ".join(file.name for file in partial.iterdir()))
                 partial.rename(self.folder)
 
 

@@ -27,6 +27,7 @@ from pipeline.linking.link import ShardLinker
 from pipeline.slots import Lexicon
 from pipeline.spotlight import Spotlight
 from pipeline.workflow.base import Stage
+from pipeline.workflow.sources import discarding_if_bad
 
 _STARTED = time.time()
 
@@ -76,10 +77,11 @@ class Parse(DumpStage):
 
     def write(self, out: Path) -> None:
         path = self.file[0]
-        if path and self.dump == "ontology":
-            parse_ontology(path, out)
-        else:
-            parse_dump(self.dump, path, out)
+        with discarding_if_bad(path, self.cache):
+            if path and self.dump == "ontology":
+                parse_ontology(path, out)
+            else:
+                parse_dump(self.dump, path, out)
 
 
 class Join(DumpStage):

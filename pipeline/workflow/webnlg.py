@@ -8,12 +8,13 @@ import luigi
 
 from pipeline import cache
 from pipeline.corpus import FORMAT_VERSION
+from pipeline.errors import TriplepointError
 from pipeline.publish import Provenance
 from pipeline.webnlg.build import build_corpus
 from pipeline.webnlg.release import Entry, read_release
 from pipeline.workflow.base import REVISION, Steps
-from pipeline.workflow.builds import BuildCorpus
-from pipeline.workflow.sources import DownloadArchive, is_url
+from pipeline.workflow.builds import CorpusGoal
+from pipeline.workflow.sources import DownloadArchive, discarding_if_bad, is_url
 
 _COMMIT = "587fa698bec705efbefe72a235a6019c2b9b8b6c"
 _ARCHIVE = (
@@ -21,7 +22,7 @@ _ARCHIVE = (
 )
 
 
-class BuildFromWebNLG(BuildCorpus):
+class WebNLGGoal(CorpusGoal):
     source = luigi.Parameter(default=_ARCHIVE, description="URL of a zip, a zip, or a folder")
 
     def fingerprint(self) -> str | None:
@@ -30,6 +31,8 @@ class BuildFromWebNLG(BuildCorpus):
         return cache.fingerprint(REVISION, FORMAT_VERSION, "webnlg", self.q, self._checksum)
 
     def prepare(self) -> Steps:
+        if self.q == 1:
+            raise TriplepointError("WebNLG needs --q 2 or more: a triple may offer both its ends.")
         yield self._fetch()
 
     def write(self, out: Path) -> None:
@@ -49,7 +52,8 @@ class BuildFromWebNLG(BuildCorpus):
 
     @cached_property
     def _release(self) -> dict[str, list[Entry]]:
-        return read_release(self._path)
+        with discarding_if_bad(self._path, self.cache_folder):
+            return read_release(self._path)
 
     @cached_property
     def _checksum(self) -> str:

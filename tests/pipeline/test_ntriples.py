@@ -109,6 +109,7 @@ def test_bzip2_streams_may_end_within_a_line(tmp_path):
         ("a.ttl.bz2", bz2.compress(b"# started\n" + LINE), "cut short"),
         ("a.ttl", b"<html>\n<p>Not found</p>\n" + LINE, "mostly malformed: 2 of 3"),
         ("a.ttl", b"x" * (17 << 20), "a line of over 8 MB"),
+        ("a.ttl", b"# started\n# completed\n", "holds no"),
         ("a.ttl", LINE, "no English rdfs:label"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

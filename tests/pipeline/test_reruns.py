@@ -17,6 +17,7 @@ from pipeline import cache, destination
 from pipeline.corpus import CorpusFolder, Manifest
 from tests.pipeline.dump_files import arguments, digests, rows_by_title, towns_and_people
 from tests.pipeline.loopback import closed_port_url
+from tests.pipeline.mirror_server import MirrorServer, server_layout
 
 BIN = Path(sys.executable).parent
 
@@ -67,7 +68,9 @@ def test_a_second_run_does_nothing(built, command):
 
 def test_a_change_rebuilds_exactly_what_depends_on_it(built, command):
     (built / "corpus" / "notes.txt").write_text("mine")
+    (built / "corpus" / "README.md").write_text("my card")
     assert rebuilt(command, built, "--q", 4) == {"learn", "align"}
+    assert (built / "corpus" / "README.md.kept").read_text() == "my card"
     assert Manifest.load(built / "corpus").q == 4
     assert rebuilt(command, built, "--paper") == {"count", "learn", "align"}
     assert rebuilt(command, built, task="BuildBiographiesCorpus") == {"learn", "align"}
@@ -120,6 +123,29 @@ def test_a_failure_names_its_cause_and_leaves_the_old_corpus_whole(built, clean,
     done = command(*arguments(built / "dumps", built), check=False)
     assert (done.returncode, "lacks labels_en.ttl.bz2" in done.stderr) == (1, True)
     assert digests(built / "corpus") == digests(clean / "corpus")
+
+
+@pytest.mark.parametrize(
+    ("options", "config", "cause"),
+    [(["--limit", "1,000"], "", "'1,000'"), ([], "[triplepoint]\nspotlite = x", "`spotlite`")],
+)
+def test_a_typo_is_named(command, tmp_path, options, config, cause):
+    (tmp_path / "luigi.cfg").write_text(config)
+    done = command(*arguments("demo", tmp_path, *options), check=False, cwd=tmp_path)
+    assert (done.returncode, cause in done.stderr) == (1, True)
+
+
+def test_a_download_that_is_damaged_within_is_fetched_again(clean, command, tmp_path):
+    files = server_layout(clean / "dumps")
+    labels = next(name for name in files if "labels" in name)
+    sound = files[labels]
+    files[labels] = sound[:200] + bytes([sound[200] ^ 255]) + sound[201:]
+    with MirrorServer(files) as server:
+        done = command(*arguments(server.url, tmp_path), check=False)
+        assert (done.returncode, "labels_en.ttl.bz2 is damaged" in done.stderr) == (1, True)
+        server.files[labels] = sound
+        command(*arguments(server.url, tmp_path))
+    assert digests(tmp_path / "corpus") == digests(clean / "corpus")
 
 
 def test_a_foreign_folder_is_never_overwritten(clean, command, tmp_path):
@@ -190,13 +216,13 @@ def test_a_replacement_cut_off_at_any_rename_is_finished(built, monkeypatch, ren
 
 
 def test_the_cache_can_be_seen_and_cleared(built, command):
-    (built / "cache" / "mine").mkdir()
+    (built / "cache" / "mine-0123456789abcdef").mkdir()
     cache.folder(built / "cache", "download").mkdir()
     assert "join" in command("triplepoint", "cache", "--cache", built / "cache").stdout
     command("triplepoint", "cache", "--cache", built / "cache", "--clear")
     assert [entry.kind for entry in cache.entries(built / "cache")] == ["download"]
     command("triplepoint", "cache", "--cache", built / "cache", "--clear-all")
-    assert [path.name for path in (built / "cache").glob("[!.]*")] == ["mine"]
+    assert [path.name for path in (built / "cache").glob("[!.]*")] == ["mine-0123456789abcdef"]
 
 
 def test_two_hosts_share_a_build_and_one_is_killed(clean, tmp_path):

@@ -17,6 +17,10 @@ def slots_of(term, datatype=None, entity=None, **lexicon):
     [
         ("1919-07-10", "date", ["10 July 1919", "July 10, 1919", "1919"]),
         ("1919-07", "gYearMonth", ["July 1919", "1919", None]),
+        ("1950-0-0", "date", ["1950", None, None]),
+        ("1950-5-0", "date", ["May 1950", "1950", None]),
+        ("1971-1-1", "date", ["1971", None, None]),
+        ("1852-01-01T00:00:00+02:00", "date", ["1852", None, None]),
         ("-0044", "gYear", ["44 BC", None, None]),
         ("1530", "integer", ["1,530", "1530", None]),
         ("1.1421E10", "double", ["11,421,000,000", "11421000000", "11.421 billion"]),

@@ -1,4 +1,4 @@
-"""Targets in which all that the input holds is copied, so that the decoder knows what it has said."""
+"""Targets in which all that the input holds is copied, so the decoder knows what it has said."""
 
 from collections.abc import Iterator
 from typing import Any
