@@ -3,6 +3,7 @@
 The tests hold the fast model to this one, and the benchmarks time the two side by side.
 """
 
+import copy
 import math
 from typing import NamedTuple
 
@@ -34,8 +35,7 @@ class PlainPointer(nn.Module):
         self.slots = slice(FIRST_SLOT, FIRST_SLOT + fast.q * fast.e_max)
         encoder, gru = fast.encoder, fast.decoder.gru
         self.sources = nn.Embedding.from_pretrained(encoder.embedding.weight.clone(), freeze=False)
-        self.w_f, self.norm = _linear(encoder.linear.weight), nn.BatchNorm1d(gru.hidden_size)
-        self.norm.load_state_dict(encoder.norm.state_dict())
+        self.w_f, self.norm = _linear(encoder.linear.weight), copy.deepcopy(encoder.norm)
         self.words = nn.Embedding.from_pretrained(fast.decoder.embedding.weight.clone(), False)
         self.gru = nn.GRUCell(gru.input_size, gru.hidden_size)
         self.gru.load_state_dict({k.removesuffix("_l0"): v for k, v in gru.state_dict().items()})

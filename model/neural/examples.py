@@ -12,7 +12,7 @@ from model.neural.ragged import Ragged, split_lists
 from model.neural.vocabulary import END, START, StandIn, Tally, Vocabulary
 
 TARGET = "target"
-POOL = 32
+POOL = 4
 """Batches whose examples are sorted by length together: more means less padding and less mixing."""
 
 
@@ -46,11 +46,14 @@ class Examples:
         real = np.flatnonzero(np.insert(mask, 0, True, axis=1))
         return Batch(sources, filled, send(previous), send(real), send(following.ravel()[real]))
 
-    def shuffled(self, size: int, random: np.random.Generator) -> list[np.ndarray]:
+    def shuffled(
+        self, size: int, random: np.random.Generator, pool: int = POOL
+    ) -> list[np.ndarray]:
         """An epoch's batches in random order, each of about `size` rows of about one length."""
         order = random.permutation(len(self))
-        pools = np.arange(len(self)) // (size * POOL)
-        order = order[np.lexsort((self.targets.lengths[order], pools))]
+        if pool > 1:
+            pools = np.arange(len(self)) // (size * pool)
+            order = order[np.lexsort((self.targets.lengths[order], pools))]
         batches = np.array_split(order, -(-len(self) // size))
         return [batches[index] for index in random.permutation(len(batches))]
 

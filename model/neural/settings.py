@@ -48,7 +48,7 @@ class Settings:
     """The beam writes no run of this many tokens twice. 0 allows any."""
 
     paper: bool = False
-    """Initialise uniformly, keep the rate constant, update densely, and ban no token."""
+    """Batch norm, random batches, uniform first weights, a constant rate, and no banned token."""
 
 
 PRESETS = {

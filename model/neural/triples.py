@@ -26,13 +26,14 @@ class TripleEncoder(nn.Module):
         self.embedding = nn.Embedding(vocabulary_size, settings.embedding_size, padding_idx=0)
         nn.init.normal_(self.embedding.weight, std=0.1)
         self.linear = nn.Linear(3 * settings.embedding_size, settings.size, bias=False)
-        self.norm = nn.BatchNorm1d(settings.size)
+        # Batches of one length are not random, so their statistics would not hold in generation.
+        self.norm = (nn.BatchNorm1d if settings.paper else nn.LayerNorm)(settings.size)
 
     def encode(self, batch: Batch) -> Tensor:
         """Eq. 3 and 4 on the batch's R real triples, so that padding never reaches the norm."""
         tokens = torch.stack([batch.sources[name] for name in _FIELDS], -1).flatten(0, 1)
         mapped = self.linear(self.embedding(tokens[batch.filled["predicate"]]).flatten(1))
-        if len(mapped) > 1:
+        if len(mapped) > 1 or not isinstance(self.norm, nn.BatchNorm1d):
             return self.norm(mapped).relu()
         # One triple has no variance of its own.
         norm = self.norm

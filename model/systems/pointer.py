@@ -1,7 +1,7 @@
 """The paper's pointer-generator (section 3). docs/model.md maps its equations to this file."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ from model.neural.gru import TokenGRU
 from model.neural.network import Batch, Network, State
 from model.neural.output import OutputLayer
 from model.neural.ragged import relist, whole
-from model.neural.settings import Settings
+from model.neural.settings import PRESETS, Settings
 from model.neural.system import NeuralSystem
 from model.neural.triples import TRIPLE_COLUMNS, TripleEncoder, pad_triples, triple_sources
 from model.neural.vocabulary import SPECIALS, Vocabulary
@@ -131,6 +131,11 @@ def mix(switch: Tensor, generated: Tensor, copied: Tensor) -> Tensor:
 
 
 class Pointer(NeuralSystem):
+    # At the shared rates, the pointer's loss on a small corpus jumps about.
+    presets: ClassVar = PRESETS | {
+        "default": replace(PRESETS["default"], learning_rate=1e-3),
+        "small": replace(PRESETS["small"], learning_rate=2e-3, patience=5),
+    }
     columns = (*TRIPLE_COLUMNS, "slots", "target")
 
     @property
