@@ -13,8 +13,8 @@ from pipeline import corpus
 from pipeline.articles import Article, Articles
 from pipeline.linking.phrases import occurrences, without_overlaps
 from pipeline.slots import InputTriple, Lexicon, Slotter, bound, usable
-from pipeline.text.words import tokenise
-from pipeline.tokens import ITEM, MONTHS, NUMBER, mask_number, slot_token, tuple_token
+from pipeline.targets import Targets
+from pipeline.tokens import ITEM, MONTHS, NUMBER, slot_token, tuple_token
 
 SLOT_RANKS = "slot_ranks.json"
 
@@ -30,26 +30,32 @@ class Mention(NamedTuple):
 def align_shard(shard: Articles, lexicon: Lexicon, e_min: int, out: Path) -> None:
     """Write the shard's examples by split, its part of the index, and its tallies."""
     slotter = Slotter(lexicon, shard.entities)
-    rows: dict[str, list[dict[str, Any]]] = {split: [] for split in corpus.SPLITS}
-    index = []
+    targets, rows, index = Targets(), [], []
+    counts = dict.fromkeys(corpus.SPLITS, 0)
     for article in shard.articles:
         row = None if article.dropped else align(article, slotter, e_min)
-        place = (article.split, len(rows[article.split]), None)
+        place: tuple[str | None, int | None, str | None]
         if row:
-            rows[article.split].append(row)
+            place = (article.split, counts[article.split], None)
+            counts[article.split] += 1
+            rows.append(row)
+            _add_target(article, row["mentions"], targets)
         else:
             place = (None, None, article.dropped or "too_few_triples")
         kind = article.benchmark["category"] if article.benchmark else article.type
         index.append((article.item, article.label, kind, *place))
-    tables = {split: _table(rows[split], corpus.EXAMPLE) for split in corpus.SPLITS}
-    for split, table in tables.items():
-        if len(table):
-            corpus.write_parquet(table, out / f"{split}.parquet")
-    pq.write_table(_table(index, corpus.INDEX_ROW), out / corpus.INDEX)
-    _tally(pa.concat_tables(tables.values()), out)
+    examples, listed = _table(rows, corpus.EXAMPLE), _table(index, corpus.INDEX_ROW)
+    for name, column in targets.columns(lexicon.paper).items():
+        examples = examples.set_column(examples.column_names.index(name), name, column)
+    splits = listed["split"].drop_null()
+    for split in filter(counts.get, counts):
+        corpus.write_parquet(examples.filter(pc.equal(splits, split)), out / f"{split}.parquet")
+    pq.write_table(listed, out / corpus.INDEX)
+    _tally(examples, out)
     ranks = Counter(
         (m.slot - 1) % lexicon.q
-        for row in rows["train"]
+        for row, split in zip(rows, splits.to_pylist(), strict=True)
+        if split == "train"
         for m in row["mentions"]
         if m.slot and m.entity in shard.entities
     )
@@ -57,7 +63,7 @@ def align_shard(shard: Articles, lexicon: Lexicon, e_min: int, out: Path) -> Non
 
 
 def align(article: Article, slotter: Slotter, e_min: int) -> dict[str, Any] | None:
-    """The article's row of the corpus, or None if it has too few triples."""
+    """The article's row of the corpus, without its targets; None if it has too few triples."""
     lexicon = slotter.lexicon
     triples = usable(article.triples, lexicon)
     if len(triples) < e_min:
@@ -69,7 +75,6 @@ def align(article: Article, slotter: Slotter, e_min: int) -> dict[str, Any] | No
         triples = bound(article.item, triples, lexicon.e_max, mentioned)
         inputs, slots = slotter.fill(article.item, triples)
         mentions = _mentions(article, inputs, slots, lexicon)
-    target, target_with_tuples = _targets(article, mentions, lexicon.paper)
     return {
         "item": article.item,
         "label": article.label,
@@ -78,8 +83,6 @@ def align(article: Article, slotter: Slotter, e_min: int) -> dict[str, Any] | No
         "triples": inputs,
         "slots": slots,
         "mentions": mentions,
-        "target": target,
-        "target_with_tuples": target_with_tuples,
         "biography": article.biography,
         **(article.benchmark or {}),
     }
@@ -91,7 +94,6 @@ def _mentions(
     """The linked entities, each with its slot if it has one, and the literals that are copied."""
     text, q = article.summary, lexicon.q
     slot_of: dict[tuple[str, str], int] = {}
-    triple_of: dict[str, int] = {}
     copies = []
     for index, form in enumerate(slots):
         if form and form in text:
@@ -105,9 +107,7 @@ def _mentions(
                     for start in occurrences(form, text)
                     if _can_be_value(text, start, start + len(form))
                 ]
-    for number, triple in enumerate(triples, 1):
-        triple_of.setdefault(triple.subject, number)
-        triple_of.setdefault(triple.object, number)
+    ends = [end for triple in triples for end in (triple.subject, triple.object)]
 
     items, inside, outside = [], [], []
     for start, end, entity in article.mentions:
@@ -116,7 +116,8 @@ def _mentions(
         elif slot := slot_of.get((entity, text[start:end])):
             inside.append(Mention(start, end, entity, slot, (slot - 1) // q + 1))
         else:
-            outside.append(Mention(start, end, entity, None, triple_of.get(entity)))
+            number = ends.index(entity) // 2 + 1 if entity in ends else None
+            outside.append(Mention(start, end, entity, None, number))
     # The sort is stable: of two phrases of one length, the one with a slot wins.
     longest_first = sorted(inside + copies + outside, key=lambda m: m.start - m.end)
     return without_overlaps(items + longest_first, len(text))
@@ -132,32 +133,19 @@ def _can_be_value(text: str, start: int, end: int) -> bool:
     return not (in_date or joined or (text[start:end].isalpha() and not text[start:end].isupper()))
 
 
-def _targets(article: Article, mentions: list[Mention], paper: bool) -> tuple[list[str], list[str]]:
-    """The summary's tokens without, and with, surface form tuples."""
-
-    def words(start: int, end: int) -> list[str]:
-        tokens = tokenise(article.summary[start:end])
-        return list(map(mask_number, tokens)) if paper else tokens
-
-    plain: list[str] = []
-    with_tuples: list[str] = []
-    done, values = 0, article.values()
+def _add_target(article: Article, mentions: list[Mention], targets: Targets) -> None:
+    text, done = article.summary, 0
+    values = article.values() if article.benchmark else ()
     for start, end, entity, slot, _ in mentions:
-        gap = words(done, start)
-        plain += gap
-        with_tuples += gap
+        targets.add(text[done:start])
         if slot or entity == article.item:
-            plain.append(slot_token(slot) if slot else ITEM)
-            with_tuples.append(plain[-1])
+            targets.add_token(slot_token(slot) if slot else ITEM)
         else:
-            plain += words(start, end)
-            if entity in values:
-                with_tuples += words(start, end)
-            else:
-                with_tuples.append(tuple_token(entity, article.summary[start:end]))
+            phrase = text[start:end]
+            targets.add(phrase, None if entity in values else tuple_token(entity, phrase))
         done = end
-    rest = words(done, len(article.summary))
-    return plain + rest, with_tuples + rest
+    targets.add(text[done:])
+    targets.end_article()
 
 
 def _table(rows: list[Any], schema: pa.Schema) -> pa.Table:

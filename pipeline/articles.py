@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -72,8 +73,15 @@ def linked(graph: Graph, shard: Shard, links: Path) -> Articles:
     spans = zip(starts, ends, map(iri.get, entities, unknown), strict=True)
     for id_, found in by_id(owners, spans).items():
         articles[id_].mentions = found
-    for s, p, o, literal, datatype in zip(*columns(own), strict=True):
-        articles[s].triples.append(Triple(iri[s], terms[p], iri.get(o, literal), terms[datatype]))
+    subjects, predicates, objects, values, datatypes = columns(own)
+    fields = zip(
+        *(map(iri.get, subjects), map(terms.__getitem__, predicates)),
+        *(map(iri.get, objects, values), map(terms.__getitem__, datatypes)),
+        strict=True,
+    )
+    # `Triple(...)` would run Python code for each of them.
+    for id_, triples in by_id(subjects, map(partial(tuple.__new__, Triple), fields)).items():
+        articles[id_].triples = triples
     for s, p, o in zip(*columns(incoming), strict=True):
         articles[o].triples.append(Triple(iri[s], terms[p], iri[o]))
     return Articles(list(articles.values()), dict(described.values()))

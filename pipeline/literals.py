@@ -34,7 +34,7 @@ class Value(NamedTuple):
 
 
 def is_url_or_file(text: str) -> bool:
-    return bool(_URL_OR_FILE.search(text))
+    return ("." in text or ":" in text) and bool(_URL_OR_FILE.search(text))
 
 
 @lru_cache(maxsize=1 << 17)

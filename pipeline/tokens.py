@@ -6,6 +6,7 @@ surface form tuple holds a space.
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from pipeline.names import expand, shorten
 
@@ -29,6 +30,7 @@ _DEBRIS = re.compile(r" ?\([\s;,:/\[\]]*\)|(?<=\()[\s;,:]+")
 _DASH_BETWEEN_DATES = re.compile(rf"(?<=\d{{4}})([-–])(?=(?:\d\d? )?(?:{'|'.join(MONTHS)}))")
 
 
+@cache
 def slot_token(slot: int) -> str:
     """The token of V^ext's entry `slot`, counted from 1."""
     return f"[ext_{slot}]"

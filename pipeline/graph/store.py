@@ -91,4 +91,4 @@ def columns(table: pa.Table) -> list[list[Any]]:
 def by_id(ids: Iterable[int], values: Iterable[Any]) -> dict[int, list[Any]]:
     """Values grouped under their ids, which come sorted."""
     pairs = groupby(zip(ids, values, strict=True), itemgetter(0))
-    return {key: [value for _, value in group] for key, group in pairs}
+    return {key: list(map(itemgetter(1), group)) for key, group in pairs}

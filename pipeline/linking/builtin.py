@@ -49,11 +49,14 @@ class BuiltinLinker:
         self._may_begin = cache(self._begins_phrase)
         self._entity_of = memoryview(dictionary.entity_of)
 
-    def link(self, text: str, item: Sequence[Link], neighbours: Iterable[Alias]) -> list[Link]:
+    def link(
+        self, text: str, item: Sequence[Link], neighbours: Iterable[list[Alias]]
+    ) -> list[Link]:
         """The item's spans, and links for the rest of the text."""
         ranked = [
             (len(form), True, weight, -entity, start)
-            for form, weight, entity in neighbours
+            for aliases in neighbours
+            for form, weight, entity in aliases
             if form in text
             for start in occurrences(form, text)
         ]
@@ -71,9 +74,8 @@ class BuiltinLinker:
         """The dictionary's longest phrase at each word that no earlier phrase covers."""
         links = []
         covered = 0
-        for word in _WORD.finditer(text):
-            if not self._may_begin(word[0]):
-                continue
+        may_begin = self._may_begin
+        for word in [word for word in _WORD.finditer(text) if may_begin(word[0])]:
             start = word.start()
             if start < covered or skipped[0] <= start < skipped[1]:
                 continue

@@ -1,7 +1,6 @@
 """Linking one shard. The built-in linker and Spotlight both end in the same table of mentions."""
 
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -65,7 +64,7 @@ class ShardLinker:
             names.setdefault(id_, []).extend(neighbour_aliases(iri, entity, id_))
         for id_, text in self.texts.items():
             if item := self._find_item(id_):
-                near = chain.from_iterable(names[n] for n in set(neighbours[id_]) if n >= 0)
+                near = [names[n] for n in set(neighbours[id_]) if n >= 0]
                 yield from ((id_, *link, None) for link in linker.link(text, item, near))
             else:
                 self.dropped[id_] = "item_not_found"

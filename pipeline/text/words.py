@@ -8,38 +8,41 @@ from functools import cache
 from string import ascii_lowercase
 from typing import Any
 
-
-def tokenise(text: str) -> list[str]:
-    return [token for chunk in text.split() for token in _SPLITS[chunk]]
-
-
-class _Splits(dict[str, tuple[str, ...]]):
-    def __missing__(self, chunk: str) -> tuple[str, ...]:
-        if len(self) > 1 << 19:
-            self.clear()
-        tokens = self[chunk] = _split(chunk)
-        return tokens
+import pyarrow as pa
+import pyarrow.compute as pc
 
 
-_SPLITS = _Splits()
+def tokenise(texts: pa.Array) -> pa.ListArray:
+    """The words of each text."""
+    runs = pc.utf8_split_whitespace(texts)
+    distinct = runs.flatten().dictionary_encode()
+    words = pa.array(map(_split, distinct.dictionary.to_pylist()), pa.list_(pa.string()))
+    return regroup(words.take(distinct.indices), runs.offsets)
+
+
+def regroup(lists: pa.ListArray, offsets: pa.Array) -> pa.ListArray:
+    """One list for each run of `lists`, from one offset to the next."""
+    return pa.ListArray.from_arrays(lists.offsets.take(offsets), lists.values)
 
 
 def _split(chunk: str) -> tuple[str, ...]:
     # Nearly all runs are a plain word, perhaps with a mark that spaCy would always split off.
     word = chunk.lstrip('("').rstrip(',;:)"')
+    if not chunk:
+        return ()
     if word.isalpha() or word.isdigit():
         before, _, after = chunk.partition(word)
         return (*before, word, *after)
     word = chunk.removesuffix(".")
     if (
         (word.isalpha() and word[-1] in ascii_lowercase) or word.isdecimal()
-    ) and chunk not in _tokenizer().rules:
+    ) and chunk not in tokenizer().rules:
         return word, "."
-    return tuple(token.text for token in _tokenizer()(chunk))
+    return tuple(token.text for token in tokenizer()(chunk))
 
 
 @cache
-def _tokenizer() -> Any:
+def tokenizer() -> Any:
     # spaCy imports torch if it can, which takes seconds and hangs forked workers.
     hidden = "torch" not in sys.modules
     if hidden:

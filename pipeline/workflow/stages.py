@@ -26,6 +26,7 @@ from pipeline.linking.dictionary import Dictionary, build_dictionary
 from pipeline.linking.link import ShardLinker
 from pipeline.slots import Lexicon
 from pipeline.spotlight import Spotlight
+from pipeline.text.words import tokenizer
 from pipeline.workflow.base import Stage
 from pipeline.workflow.sources import discarding_if_bad
 
@@ -196,3 +197,9 @@ class Align(ShardStage):
         learnt = self.clone(Learn).folder
         lexicon, e_min = Lexicon.load(learnt / LEXICON), Findings.load(learnt).e_min
         align_shard(self.articles(), lexicon, e_min, out)
+
+
+@Align.event_handler(luigi.Event.DEPENDENCY_DISCOVERED)
+def _load_spacy(task: Align, dependency: Stage) -> None:
+    """Luigi's parent process calls this as it schedules, so its workers need not each import."""
+    tokenizer()

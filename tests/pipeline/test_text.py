@@ -1,13 +1,17 @@
 import bz2
 
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.text import words
 from pipeline.text.sentences import first_two
-from pipeline.text.words import tokenise
 from pipeline.tokens import ITEM, YEAR, detokenise, slot_of, tuple_of, tuple_token
+
+
+def tokenise(text):
+    return words.tokenise(pa.array([text]))[0].as_py()
 
 
 @pytest.mark.parametrize(
@@ -41,7 +45,7 @@ def test_text_never_becomes_a_special_token_and_nothing_is_lost(pieces):
 def test_the_shortcut_for_plain_words_agrees_with_spacy(real_data):
     text = bz2.decompress((real_data / "dbpedia-excerpts/long_abstracts_en.ttl.bz2").read_bytes())
     runs = set(text.decode().replace('\\"', '"').split())
-    differing = {run for run in runs if tokenise(run) != [t.text for t in words._tokenizer()(run)]}
+    differing = {run for run in runs if tokenise(run) != [t.text for t in words.tokenizer()(run)]}
     assert differing <= {"cannot"}
 
 

@@ -30,7 +30,7 @@ def test_the_wheel_holds_every_source_file(tmp_path):
 @pytest.mark.parametrize(
     ("code", "absent"),
     [
-        ("import tasks; from pipeline.text.words import tokenise; tokenise('U.S.')", "torch"),
+        ("import tasks; from pipeline.text.words import tokenizer; tokenizer()", "torch"),
         ("import triplepoint.cli", "torch pyarrow pandas luigi"),
     ],
 )
