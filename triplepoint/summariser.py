@@ -1,7 +1,7 @@
 """Summaries of a user's own RDF. See docs/summarising.md."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -59,11 +59,14 @@ def summarise(
     statements = rdf.read(source, format)
     run = run if isinstance(run, Run) else load_run(run)
     lexicon = run.lexicon
-    graph = _Graph(statements, lexicon)
+    any_predicate = replace(lexicon, predicates=None)
+    graph = _Graph(statements, any_predicate if run.model.reads_any_predicate else lexicon)
     slotter = Slotter(lexicon, graph.entities)
     rows, inputs = [], []
     for item in graph.subjects() if entity is None else [graph.find(entity)]:
         about = graph.about(item, chains=run.record.corpus_name == "webnlg")
+        if lexicon.predicates:  # those that training saw are the last to be cut
+            about.sort(key=lambda triple: triple.predicate not in (lexicon.predicates or ()))
         triples = bound(item, about, lexicon.e_max)
         filled, slots = slotter.fill(item, triples)
         label, type_ = graph.label(item), graph.entities[item].type

@@ -1,7 +1,7 @@
 """Beam search over a whole batch. An input leaves the batch as soon as its search is over."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ class Search:
     repeat: int = 0
     """No run of this many tokens occurs twice. 0 allows any."""
     banned: tuple[int, ...] = ()
-    once: range = range(0)
+    once: Sequence[int] = ()
     """Tokens that a summary holds at most once."""
 
     def penalty(self, length: int) -> float:
@@ -48,6 +48,7 @@ def beam_search(
     """
     count, device = len(state.hidden[0]), state.hidden[0].device
     banned = torch.tensor([PAD, START, END, *search.banned], device=device)
+    once = torch.tensor(search.once, dtype=torch.long, device=device)
     inputs = torch.arange(count, device=device)
     history = torch.full((count, 1, 1), START, device=device)
     scores = torch.zeros(count, 1, device=device)
@@ -61,7 +62,7 @@ def beam_search(
         if forbidden is not None:
             totals.masked_fill_(forbidden[inputs, None], -math.inf)
         _block_repeats(totals, history, search.repeat)
-        spent = (history >= search.once.start) & (history < search.once.stop)
+        spent = torch.isin(history, once)
         totals.scatter_(2, history.where(spent, PAD), -math.inf)
         scores, parents, tokens = _top(totals, search.beam)
 

@@ -1,6 +1,7 @@
 """Training `grounded`, and holding its beam to the input."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +10,7 @@ import pyarrow as pa
 import torch
 
 from model.metrics.evidence import Evidence, folded_words
+from model.neural.beam import Search
 from model.neural.examples import Examples
 from model.neural.ragged import whole
 from model.neural.system import NeuralSystem
@@ -19,7 +21,7 @@ from model.systems.grounded.settings import COMPLETE_TEXTS, GROUNDED_PRESETS, Gr
 from model.systems.pointer import FIRST_SLOT
 from pipeline.corpus import CorpusFolder, Manifest
 from pipeline.errors import TriplepointError
-from pipeline.tokens import ITEM, NUMBER, YEAR, slot_token, token_text
+from pipeline.tokens import ITEM, NUMBER, YEAR, slot_of, slot_token, token_text
 
 
 class Grounded(NeuralSystem):
@@ -87,6 +89,12 @@ class Grounded(NeuralSystem):
         )
         network.opens |= torch.as_tensor(self._opens)
         return network
+
+    def search(self, beam: int) -> Search:
+        """A name is copied once, unless the texts repeat their phrases, and so their names."""
+        tokens = self.reserved() if self.settings.repeat else ()
+        slots = [FIRST_SLOT + number for number, token in enumerate(tokens) if slot_of(token)]
+        return replace(super().search(beam), once=slots)
 
     def forbidden(self, rows: pa.Table) -> torch.Tensor:
         """The placeholders, and each name or number with a word that the row's input lacks."""

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from model.neural.ragged import whole
 from model.systems.grounded.features import phrases
+from pipeline.names import title, without_bracket
 from pipeline.slots import InputTriple
 from pipeline.tokens import slot_token
 
@@ -24,7 +25,7 @@ def predicate_token(triple: int) -> str:
 
 
 def rewritten(rows: pa.Table, q: int, *, names: bool, predicates: bool) -> pa.Array:
-    """With `names`, an input entity in any wording becomes its first slot."""
+    """With `names`, an input entity in any wording becomes one of its slots."""
     lists = whole(rows["target"])
     tokens = lists.flatten()
     offsets = np.asarray(lists.offsets) - lists.offsets[0].as_py()
@@ -67,7 +68,7 @@ def _reworded_names(rows: pa.Table, offsets: list[int], q: int) -> Iterator[Edit
                 inside = [
                     n for n, at in enumerate(starts) if mention["start"] <= at < mention["end"]
                 ]
-                if inside and (slot := _first_slot(row, mention["entity"], q)):
+                if inside and (slot := _plainest_slot(row, mention["entity"], q)):
                     yield offsets[index] + inside[0], offsets[index] + inside[-1] + 1, slot
 
 
@@ -85,11 +86,15 @@ def _token_starts(row: dict[str, Any]) -> list[int]:
     return starts
 
 
-def _first_slot(row: dict[str, Any], term: str, q: int) -> str | None:
-    for index, form in enumerate(row["slots"]):
-        if form and InputTriple(**row["triples"][index // q]).term(index % q) == term:
-            return slot_token(index + 1)
-    return None
+def _plainest_slot(row: dict[str, Any], term: str, q: int) -> str | None:
+    """The slot with the term's own name, or else its first: "the UK" is not "the British"."""
+    name = without_bracket(title(term))
+    slots = [
+        (form != name, index + 1)
+        for index, form in enumerate(row["slots"])
+        if form and InputTriple(**row["triples"][index // q]).term(index % q) == term
+    ]
+    return slot_token(min(slots)[1]) if slots else None
 
 
 def _predicate_phrases(rows: pa.Table, lists: pa.Array) -> Iterator[Edit]:
