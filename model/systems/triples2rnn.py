@@ -1,5 +1,6 @@
 """Triples2GRU and Triples2LSTM (section 5.2): all triples in one vector, and no attention."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -12,7 +13,7 @@ from model.neural.gru import TokenGRU
 from model.neural.lstm import DecoderLSTM
 from model.neural.network import Batch, Network, State
 from model.neural.output import OutputLayer
-from model.neural.settings import Settings
+from model.neural.settings import PRESETS, Settings
 from model.neural.system import NeuralSystem
 from model.neural.triples import TripleEncoder, triple_sources
 from model.neural.vocabulary import Vocabulary
@@ -71,6 +72,8 @@ class EncoderDecoder(Network):
 
 
 class Triples2GRU(NeuralSystem):
+    # A list of stars repeats one placeholder, so only longer runs count as repeats.
+    presets: ClassVar = {name: replace(s, repeat=2 * s.repeat) for name, s in PRESETS.items()}
     columns = PLACEHOLDER_COLUMNS
     lstm: ClassVar[bool] = False
 
