@@ -30,11 +30,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dumps", type=Path, required=True, help="the sample")
     parser.add_argument("--full", action="store_true", help="DBpedia's size: needs 40 GB of disk")
+    parser.add_argument("--keep", type=Path, help="with --full, a new folder to build in and keep")
     arguments = parser.parse_args()
     seconds = []
     for copies in [None] if arguments.full else [1, 10]:
         with tempfile.TemporaryDirectory() as folder:
-            seconds.append(measure(arguments.dumps, copies, Path(folder)))
+            kept = arguments.full and arguments.keep
+            seconds.append(measure(arguments.dumps, copies, kept or Path(folder)))
     if not arguments.full:
         print(f"Ratio of the times: {seconds[1] / seconds[0]:.1f}")
 

@@ -12,7 +12,7 @@ from pipeline.errors import TriplepointError
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection as Connection
 
-MEMORY = "3GB"
+MEMORY = "3500MB"
 _MOST_THREADS = 8  # each needs its own share of the memory
 
 
@@ -35,7 +35,7 @@ def connect(folder: Path, **tables: Path | list[Path]) -> Iterator["Connection"]
     except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
         raise TriplepointError(
             f"Could not join the tables in {folder}: {str(error).splitlines()[0]}. "
-            "Free some disk space and run the same command again."
+            "If the disk is full, free some space and run the same command again."
         ) from error
     finally:
         shutil.rmtree(spill, ignore_errors=True)

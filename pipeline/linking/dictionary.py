@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import marisa_trie
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from pipeline.dumps.parse import TABLE
 from pipeline.graph import engine, store
@@ -53,7 +54,10 @@ def build_dictionary(graph_folder: Path, anchors: Path, out: Path) -> None:
         steps.advance()
         write_grouped(_aliases(db), len(graph.entities.table()), out / "aliases")
         steps.advance()
-        phrases = _phrases(db).to_arrow_table()
+        _phrases(db).write_parquet(str(out / "phrases.parquet"))
+    del graph  # and with it, the mapped pages
+    phrases = pq.read_table(out / "phrases.parquet")
+    (out / "phrases.parquet").unlink()
     trie = marisa_trie.Trie(_strings(phrases["form"]), num_tries=1)
     entity_of = np.zeros(len(trie), np.int32)
     numbers = np.fromiter(map(trie.key_id, _strings(phrases["form"])), np.int64, len(phrases))
@@ -97,7 +101,7 @@ def _gather_evidence(db: "Connection") -> None:
         CREATE MACRO weight(links, label, redirect, demonym)
         AS links + 2 * label::INTEGER + redirect::INTEGER + 5 * demonym::INTEGER;
         CREATE TABLE entity_links AS
-        SELECT id, sum(links) AS entity_links FROM evidence WHERE links > 0 GROUP BY id
+        SELECT id, sum(links)::INTEGER AS entity_links FROM evidence WHERE links > 0 GROUP BY id
     """)
 
 
@@ -120,24 +124,31 @@ def _aliases(db: "Connection") -> "DuckDBPyRelation":
 
 def _phrases(db: "Connection") -> "DuckDBPyRelation":
     """Names, which end in a capitalised word, and the common nouns that triples use as objects."""
-    return db.sql(r"""
-        WITH use AS (SELECT object AS id, count(*) AS uses FROM triple GROUP BY object),
-        candidate AS (
-            SELECT id, form, weight(links, label, redirect, demonym) AS weight,
-                coalesce(uses, 0) AS uses, label OR 2 * links > entity_links AS usual
-            FROM evidence LEFT JOIN use USING (id) LEFT JOIN entity_links USING (id)
-            WHERE (label OR redirect OR demonym OR links > 1) AND NOT ends_with(form, ')')
-        )
-        SELECT form, arg_max(id, (weight::HUGEINT << 64) + (uses::HUGEINT << 32) - id) AS id FROM (
-            SELECT id, form, weight, uses FROM candidate
-            WHERE usual AND uses >= 5
-                OR regexp_matches(form, '^[\p{Lu}\d](.*[ -][\p{Lu}\d])?[^ ]*$')
-            UNION ALL
-            SELECT id, lower(label), 2, uses FROM entity JOIN use USING (id)
-            WHERE uses >= 5 AND (type IS NULL OR ends_with(type, '#Thing') OR contains(label, ' '))
-                AND regexp_matches(label, '^\p{Lu}\p{Ll}{3}[\p{Ll} -]*$')
-        ) GROUP BY form
+    # A table for each step: as one query, the joins would all need their memory at once.
+    db.execute(r"""
+        CREATE TABLE use AS SELECT object AS id, count(*) AS uses FROM triple GROUP BY object;
+        CREATE TABLE popular AS
+        SELECT id, entity_links FROM use LEFT JOIN entity_links USING (id) WHERE uses >= 5;
+        DROP TABLE entity_links;
+
+        CREATE TABLE candidate AS
+        SELECT id, form, weight(links, label, redirect, demonym) AS weight
+        FROM evidence LEFT JOIN popular USING (id)
+        WHERE (label OR redirect OR demonym OR links > 1) AND NOT ends_with(form, ')') AND (
+            popular.id IS NOT NULL AND (label OR 2 * links > entity_links)
+            OR regexp_matches(form, '^[\p{Lu}\d](.*[ -][\p{Lu}\d])?[^ ]*$')
+        );
+        DROP TABLE evidence;
+        INSERT INTO candidate SELECT id, lower(label), 2 FROM entity JOIN popular USING (id)
+        WHERE (type IS NULL OR ends_with(type, '#Thing') OR contains(label, ' '))
+            AND regexp_matches(label, '^\p{Lu}\p{Ll}{3}[\p{Ll} -]*$');
+
+        CREATE TABLE ranked AS
+        SELECT form, id, (weight::HUGEINT << 64) + (coalesce(uses, 0)::HUGEINT << 32) - id AS score
+        FROM candidate LEFT JOIN use USING (id);
+        DROP TABLE candidate
     """)
+    return db.sql("SELECT form, arg_max(id, score) AS id FROM ranked GROUP BY form")
 
 
 def _strings(column: pa.ChunkedArray) -> Iterator[str]:
