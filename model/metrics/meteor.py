@@ -41,7 +41,7 @@ Pair = tuple[str, tuple[str, ...]]
 def why_absent() -> str | None:
     """The reason that METEOR cannot run here, if there is one."""
     if not _folder():
-        return "it needs `pip install 'triplepoint[meteor]'`, and Java"
+        return "it needs `pip install '.[meteor]'`, and Java"
     # macOS has a `java` that only says that there is no Java.
     if (
         not shutil.which("java")

@@ -20,6 +20,7 @@ SECTION = "triplepoint"
 SETTINGS = ("dumps", "cache", "spotlight", "confidence", "support")
 """What luigi.cfg may set for every build."""
 
+_UNREADABLE = "An option's value cannot be read: {}. See --help."
 _SCHEDULER_OPTIONS = ("scheduler_url", "scheduler_host", "scheduler_port")
 
 
@@ -79,7 +80,7 @@ def _report_typo(kind: type[BaseException], error: BaseException, trace: Any) ->
     if isinstance(error, TriplepointError | luigi.task_register.TaskClassException):
         say(f"ERROR: {error}")
     elif isinstance(error, ValueError):
-        say(f"ERROR: An option's value cannot be read: {error}. See --help.")
+        say(f"ERROR: {_UNREADABLE.format(error)}")
     else:
         sys.__excepthook__(kind, error, trace)
 
@@ -91,6 +92,8 @@ def _without_traceback(record: logging.LogRecord) -> bool:
         error, TriplepointError | luigi.rpc.RPCError | luigi.parameter.ParameterException
     ):
         record.msg = str(error)
+    elif isinstance(error, ValueError) and record.msg == "Uncaught exception in luigi":
+        record.msg = _UNREADABLE.format(error)
     elif isinstance(error, OSError):
         record.msg = f"{error}. Mend that and run the same command again: finished work is kept."
     else:

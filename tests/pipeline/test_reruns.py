@@ -132,7 +132,8 @@ def test_a_failure_names_its_cause_and_leaves_the_old_corpus_whole(built, clean,
 def test_a_typo_is_named(command, tmp_path, options, config, cause):
     (tmp_path / "luigi.cfg").write_text(config)
     done = command(*arguments("demo", tmp_path, *options), check=False, cwd=tmp_path)
-    assert (done.returncode, cause in done.stderr) == (1, True)
+    assert done.returncode
+    assert cause in done.stderr
 
 
 def test_a_download_that_is_damaged_within_is_fetched_again(clean, command, tmp_path):

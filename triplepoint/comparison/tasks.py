@@ -178,7 +178,7 @@ class CompareSystems(Goal):
 
     def _trained(self, manifest: Manifest) -> list[str]:
         if self.systems is None and manifest.name == "webnlg":
-            return [name for name in _WEBNLG_SYSTEMS if name in SYSTEMS]
+            return list(_WEBNLG_SYSTEMS)
         if self.systems is None:
             return [name for name in SYSTEMS if name != "webnlg-baseline"]
         names = [name for name in _listed(self.systems) if name != "none"]
