@@ -2,13 +2,15 @@
 
 import argparse
 import logging
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 import rdflib
 
-from benchmarks.watch import watch_build
+from benchmarks.watch import build_command
 from pipeline.dumps.catalogue import locate
 from pipeline.dumps.ntriples import unpacked
 
@@ -28,11 +30,13 @@ def main() -> None:
     parser.add_argument("--dumps", type=Path, required=True)
     dumps = parser.parse_args().dumps
     with tempfile.TemporaryDirectory() as folder:
-        ours = watch_build(dumps, Path(folder))
+        started = time.perf_counter()
+        subprocess.run(build_command(dumps, Path(folder)), stdout=sys.stderr, check=True)
+        ours = time.perf_counter() - started
     theirs = rdflib_seconds(dumps)
-    print(f"Build: {ours.seconds:.1f} s, {ours.memory / 1e9:.2f} GB")
+    print(f"Build: {ours:.1f} s")
     print(f"rdflib, loading only: {theirs:.1f} s")
-    print(f"Ratio: {theirs / ours.seconds:.2f}")
+    print(f"Ratio: {theirs / ours:.2f}")
 
 
 if __name__ == "__main__":

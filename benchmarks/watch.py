@@ -20,14 +20,18 @@ class Usage:
     """Seconds on the clock by stage. Stages that run side by side divide them."""
 
 
+def build_command(dumps: Path, folder: Path) -> list[str]:
+    options = [f"--dumps={dumps}", f"--out={folder / 'corpus'}", f"--cache={folder / 'cache'}"]
+    return [sys.executable, "-m", "luigi", "--module", "tasks", "BuildFullCorpus", *options]
+
+
 def watch_build(dumps: Path, folder: Path) -> Usage:
     """Build the Full corpus in `folder`, from an empty cache."""
     cache = folder / "cache"
-    command = [sys.executable, "-m", "luigi", "--module", "tasks", "BuildFullCorpus"]
-    options = [f"--dumps={dumps}", f"--out={folder / 'corpus'}", f"--cache={cache}"]
+    command = build_command(dumps, folder)
     started = last = time.perf_counter()
     memory, stages = 0, Counter[str]()
-    build = psutil.Popen([*command, *options], stdout=sys.stderr)
+    build = psutil.Popen(command, stdout=sys.stderr)
     while build.poll() is None:
         with suppress(psutil.Error):
             processes = [build, *build.children(recursive=True)]

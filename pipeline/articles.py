@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.graph.store import Graph, Shard, by_id, columns
+from pipeline.graph.store import Graph, Shard, by_id, columns, records
 from pipeline.linking.link import DROPPED, MENTIONS
 from pipeline.names import title
 from pipeline.slots import Entity, Triple
@@ -74,13 +73,9 @@ def linked(graph: Graph, shard: Shard, links: Path) -> Articles:
     for id_, found in by_id(owners, spans).items():
         articles[id_].mentions = found
     subjects, predicates, objects, values, datatypes = columns(own)
-    fields = zip(
-        *(map(iri.get, subjects), map(terms.__getitem__, predicates)),
-        *(map(iri.get, objects, values), map(terms.__getitem__, datatypes)),
-        strict=True,
-    )
-    # `Triple(...)` would run Python code for each of them.
-    for id_, triples in by_id(subjects, map(partial(tuple.__new__, Triple), fields)).items():
+    term = terms.__getitem__
+    fields = map(iri.get, subjects), map(term, predicates), map(iri.get, objects, values)
+    for id_, triples in by_id(subjects, records(Triple, *fields, map(term, datatypes))).items():
         articles[id_].triples = triples
     for s, p, o in zip(*columns(incoming), strict=True):
         articles[o].triples.append(Triple(iri[s], terms[p], iri[o]))

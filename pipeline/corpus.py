@@ -206,9 +206,10 @@ def open_parquet(path: Path, **options: Any) -> pq.ParquetFile:
 
 def write_parquet(table: pa.Table, path: Path, rows_per_group: int = 2048) -> None:
     """Small row groups make one example quick to fetch; checksums make damage show."""
-    pq.write_table(
-        table, path, row_group_size=rows_per_group, compression="zstd", write_page_checksum=True
-    )
+    options = {"compression": "zstd", "write_page_checksum": True}
+    # Nobody filters on what is in a list, so its minima and maxima are not worth their time.
+    flat = [field.name for field in table.schema if not pa.types.is_nested(field.type)]
+    pq.write_table(table, path, row_group_size=rows_per_group, write_statistics=flat, **options)
 
 
 @contextmanager

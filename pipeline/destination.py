@@ -71,9 +71,8 @@ def _keep_foreign_files(old: Path, out: Path) -> None:
         if file.resolve().is_relative_to(old) and not is_edited:
             file.unlink(missing_ok=True)
     for path in [*old.glob("*"), *old.glob("data/*")]:
-        name = path.relative_to(old)
-        if str(name) not in (MANIFEST, "data"):
-            target = out / name
+        target = out / path.relative_to(old)
+        if target not in (out / MANIFEST, out / "data"):
             while target.exists():
                 target = target.with_name(f"{target.name}.kept")
             path.rename(target)

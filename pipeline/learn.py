@@ -132,6 +132,8 @@ def _written_styles(article: Article) -> list[tuple[str, str]]:
     for triple in article.triples:
         if triple.datatype:
             forms = literals.read(triple.object, triple.datatype).forms
+            if len(forms) < 2:
+                continue
             written = {f for f in forms.values() if f in text and occurrences(f, text)}
             # Styles that agree on this value, as they do on "12", say nothing.
             if written and len(set(forms.values())) > 1:

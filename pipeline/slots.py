@@ -153,7 +153,7 @@ class Slotter:
             _, type_, forms = subject if side == "subject" else object_
             if side == "both":
                 forms = self._pad(f for pair in zip(forms, subject[2], strict=True) for f in pair)
-            inputs.append(InputTriple(*triple, side, type_, subject[0], object_[0]))
+            inputs.append(InputTriple._make((*triple, side, type_, subject[0], object_[0])))
             slots += forms
         return inputs, slots
 
@@ -178,6 +178,8 @@ class Slotter:
             value = literals.read(literal, datatype)
             if self.lexicon.paper:
                 forms = literals.paper_form(value)
+            elif len(value.forms) < 2:
+                forms = list(value.forms.values())
             else:
                 styles = [*self.lexicon.styles.get(predicate, ()), *value.forms]
                 forms = list(dict.fromkeys(value.forms[s] for s in styles if s in value.forms))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from glob import escape
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pipeline.errors import TriplepointError
 
@@ -22,7 +22,7 @@ def connect(folder: Path, **tables: Path | list[Path]) -> Iterator["Connection"]
     import duckdb
 
     spill = folder / "spill"
-    config = {"memory_limit": MEMORY, "temp_directory": str(spill)}
+    config: dict[str, Any] = {"memory_limit": MEMORY, "temp_directory": str(spill)}
     try:
         with duckdb.connect(config=config | {"preserve_insertion_order": "false"}) as db:
             db.execute("SET enable_progress_bar = false")

@@ -1,12 +1,12 @@
 """Reading the joined graph."""
 
 import json
-from collections.abc import Collection, Iterable
-from functools import cached_property
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property, partial
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -27,6 +27,8 @@ NAMES = "names.parquet"
 TERMS = "terms.json"
 
 SHARD_ARTICLES = 25_000
+
+Record = TypeVar("Record", bound=tuple[Any, ...])
 
 
 class Shard(NamedTuple):
@@ -74,7 +76,8 @@ class Graph:
         """The IRI, label and class of each number in `ids` but -1."""
         table = self.entities.take(np.unique(ids[ids >= 0]))
         numbers, iris, labels, types = columns(table)
-        return dict(zip(numbers, zip(iris, map(Entity, labels, types), strict=True), strict=True))
+        entities = records(Entity, labels, types)
+        return dict(zip(numbers, zip(iris, entities, strict=True), strict=True))
 
     def number(self, iris: Collection[str]) -> dict[str, int]:
         """The numbers of those IRIs that the graph knows, through redirects."""
@@ -86,6 +89,11 @@ class Graph:
 
 def columns(table: pa.Table) -> list[list[Any]]:
     return [column.to_pylist() for column in table.columns]
+
+
+def records(kind: type[Record], *fields: Iterable[Any]) -> Iterator[Record]:
+    """Named tuples from columns, without the Python code that their constructor runs."""
+    return map(partial(tuple.__new__, kind), zip(*fields, strict=True))
 
 
 def by_id(ids: Iterable[int], values: Iterable[Any]) -> dict[int, list[Any]]:

@@ -58,7 +58,9 @@ def build_dictionary(graph_folder: Path, anchors: Path, out: Path) -> None:
     del graph  # and with it, the mapped pages
     phrases = pq.read_table(out / "phrases.parquet")
     (out / "phrases.parquet").unlink()
-    trie = marisa_trie.Trie(_strings(phrases["form"]), num_tries=1)
+    trie = marisa_trie.Trie(
+        _strings(phrases["form"]), num_tries=1, cache_size=marisa_trie.HUGE_CACHE
+    )
     entity_of = np.zeros(len(trie), np.int32)
     numbers = np.fromiter(map(trie.key_id, _strings(phrases["form"])), np.int64, len(phrases))
     entity_of[numbers] = phrases["id"].to_numpy()

@@ -33,6 +33,10 @@ def first_two(abstract: str) -> str:
 
 def _ends_sentence(text: str, end: int) -> bool:
     before, after = text[max(end - 12, 0) : end], text[end : end + 14].lstrip()
-    if after[:1].islower() or after[:1] in ",;)" or _ABBREVIATION.search(before):
+    if after[:1].islower() or after[:1] in ",;)":
+        return False
+    if before.endswith(". ") and len(before) > 8 and before[-9:-2].isalnum():
+        return True  # too long for an abbreviation
+    if _ABBREVIATION.search(before):
         return False
     return not _INITIAL.search(before) or bool(_OPENER.match(after))

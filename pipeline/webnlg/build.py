@@ -27,7 +27,7 @@ def build_corpus(
     release: Mapping[str, list[Entry]], q: int | None, provenance: Provenance, out: Path
 ) -> None:
     progress = Progress("Align", sum(map(len, release.values())), "inputs")
-    articles = []
+    articles: list[Article] = []
     for split, entries in release.items():
         for entry in entries:
             articles += _articles(entry, split)

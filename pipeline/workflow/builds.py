@@ -1,6 +1,7 @@
 """What every corpus build shares: its options, and how a corpus replaces the one before."""
 
 from pathlib import Path
+from typing import Any
 
 import luigi
 
@@ -14,7 +15,7 @@ from pipeline.workflow.defaults import SECTION
 LARGEST_Q = 50
 
 
-def setting(name: str) -> dict[str, str]:
+def setting(name: str) -> Any:
     """Lets the `[triplepoint]` section of luigi.cfg set an option for every build."""
     return {"section": SECTION, "name": name}
 

@@ -100,7 +100,7 @@ class DBpediaGoal(CorpusGoal):
         return Recipe(files, biographies, self.paper, self.limit, self.q, self._spotlight())
 
     def _settings(self) -> dict[str, object]:
-        settings = {"paper": self.paper, "limit": self.limit, "q": self.q}
+        settings: dict[str, object] = {"paper": self.paper, "limit": self.limit, "q": self.q}
         if self.spotlight:
             settings |= {"confidence": self.confidence, "support": self.support}
         return settings | {"demo": self.dumps == "demo"}

@@ -9,7 +9,6 @@ import time
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import luigi
 import pandas  # noqa: F401  Arrow loads it on first use; once here spares every forked worker.
@@ -46,11 +45,11 @@ class Recipe:
     spotlight: Spotlight | None
 
 
-class RecipeParameter(luigi.Parameter):
-    def serialize(self, x: Any) -> str:
+class RecipeParameter(luigi.Parameter[Recipe]):
+    def serialize(self, x: Recipe) -> str:
         return json.dumps(asdict(x))
 
-    def parse(self, x: str) -> Any:
+    def parse(self, x: str) -> Recipe:
         fields = json.loads(x)
         if spotlight := fields["spotlight"]:
             fields["spotlight"] = Spotlight(**spotlight | {"urls": tuple(spotlight["urls"])})
