@@ -12,7 +12,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from model.system import Word
-from pipeline.names import shorten, title
+from pipeline.names import DBR, shorten, title
+from pipeline.slots import InputTriple
 from pipeline.tokens import ITEM
 
 _WORD = re.compile(r"(?:[A-Z]\.){2,}|['’]s\b|\w+(?:[.,]\d+)*|\S")
@@ -48,7 +49,7 @@ class Graph:
                 if (term := triple[side]) not in nodes:
                     role = triple["predicate"] if side == "object" else side
                     taken[placeholder(role)] += 1
-                    name = term if side == "object" and triple["datatype"] else title(term)
+                    name = term if side == "object" and triple["datatype"] else _name(term, row)
                     nodes[term] = Node(placeholder(role, taken[placeholder(role)]), name, number)
         linked = [
             (nodes[t["subject"]], shorten(t["predicate"]), nodes[t["object"]]) for t in triples
@@ -107,3 +108,13 @@ def is_placeholder(token: str) -> bool:
 @lru_cache(maxsize=1 << 14)
 def _folded(name: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORD.findall(name))
+
+
+def _name(iri: str, row: Mapping[str, Any]) -> str:
+    """WebNLG's IRIs hold their names. A user's own node has its label in a slot."""
+    if "slots" in row and not iri.startswith(DBR):
+        q = len(row["slots"]) // len(row["triples"])
+        for index, form in enumerate(row["slots"]):
+            if form and InputTriple(**row["triples"][index // q]).term(index % q) == iri:
+                return str(form)
+    return title(iri)

@@ -21,7 +21,7 @@ from rdflib.plugins.parsers.notation3 import BadSyntax, RDFSink, SinkParser
 from rdflib.store import Store
 
 from pipeline.errors import TriplepointError
-from pipeline.names import DBR, RDF, XSD, resource
+from pipeline.names import DBO, DBR, RDF, XSD, resource
 from pipeline.slots import Triple
 from triplepoint.inspection.example import printable
 
@@ -58,7 +58,8 @@ def read(source: Source, format: str | None = None) -> list[Statement]:
     """The format follows from the file's suffix, unless it is given. Failing both, it is Turtle."""
     if isinstance(source, rdflib.Graph):
         # A graph has no order, and its blank nodes have random names.
-        triples = source.triples((None, None, None))
+        graphs = source.graphs() if isinstance(source, rdflib.Dataset) else [source]
+        triples = {triple for graph in graphs for triple in graph.triples((None, None, None))}
         return _statements(sorted(triples, key=lambda triple: [_key(term) for term in triple]))
     if isinstance(source, str | Path):
         if "\n" in str(source) or not Path(source).exists() or Path(source).is_dir():
@@ -66,9 +67,11 @@ def read(source: Source, format: str | None = None) -> list[Statement]:
             raise TriplepointError(f"There is no file {shown}. Give the path of an RDF file.")
         with Path(source).open("rb") as file:
             return read(file, format)
+    if not hasattr(source, "read"):
+        raise TriplepointError("The input must be a path, an open file or an rdflib.Graph.")
     name = str(getattr(source, "name", "the input"))
-    suffix = Path(name).suffix.lower()
-    format = format or next((f for f, suffixes in FORMATS.items() if suffix in suffixes), "turtle")
+    suffix = f".{format}" if format else Path(name).suffix.lower()
+    format = next((f for f, known in FORMATS.items() if suffix in known), format or "turtle")
     if format not in FORMATS:
         raise TriplepointError(f"There is no format {format!r}. Choose {', '.join(FORMATS)}.")
     data = source.read(LARGEST + 1)
@@ -84,7 +87,7 @@ def canonical(iri: str) -> str:
     for namespace in (DBR, DBR.replace("http:", "https:")):
         if iri.startswith(namespace):
             return resource(unicodedata.normalize("NFC", unquote(iri.removeprefix(namespace))))
-    return iri
+    return iri.replace(DBO.replace("http:", "https:"), DBO, 1)
 
 
 class _Recorder(Store):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
@@ -11,8 +12,8 @@ from model.run import Run
 from model.system import INPUT_COLUMNS, Word
 from pipeline.corpus import EXAMPLE
 from pipeline.errors import TriplepointError
-from pipeline.names import DBO, DBR, RDF, RDFS, shorten, title
-from pipeline.slots import Entity, Lexicon, Slotter, Triple, bound, usable
+from pipeline.names import DBO, DBR, FOAF, RDF, RDFS, XSD, shorten, title
+from pipeline.slots import Entity, InputTriple, Lexicon, Slotter, Triple, bound, prepare, usable
 from triplepoint import rdf
 from triplepoint.inspection.example import printable
 from triplepoint.inspection.index import iri_and_label
@@ -31,6 +32,8 @@ class Summary:
     """What the system read. A word's `triple` counts in these, from 1."""
     left_out: int
     """Usable triples past the run's E_max."""
+    ignored: list[str]
+    """The entity's predicates that the run does not know."""
 
     def __str__(self) -> str:
         return self.text
@@ -62,25 +65,35 @@ def summarise(
     any_predicate = replace(lexicon, predicates=None)
     graph = _Graph(statements, any_predicate if run.model.reads_any_predicate else lexicon)
     slotter = Slotter(lexicon, graph.entities)
-    rows, inputs = [], []
+    rows = []
+    inputs: list[tuple[Any, ...]] = []
     for item in graph.subjects() if entity is None else [graph.find(entity)]:
         about = graph.about(item, chains=run.record.corpus_name == "webnlg")
         if lexicon.predicates:  # those that training saw are the last to be cut
             about.sort(key=lambda triple: triple.predicate not in (lexicon.predicates or ()))
         triples = bound(item, about, lexicon.e_max)
         filled, slots = slotter.fill(item, triples)
+        _drop_guesses(filled, slots, lexicon)
         label, type_ = graph.label(item), graph.entities[item].type
         stored = [triple._asdict() for triple in filled]
         rows.append(
             {"item": item, "label": label, "type": type_, "triples": stored, "slots": slots}
         )
-        inputs.append((item, label, triples, len(about) - len(triples)))
+        inputs.append((item, label, triples, len(about) - len(triples), graph.ignored(item)))
     table = pa.Table.from_pylist(rows, pa.schema(map(EXAMPLE.field, INPUT_COLUMNS)))
     generations = run.generate(table, lexicon, beam, seed, trace)
     return [
-        Summary(item, label, generation.text, generation.words, triples, left_out)
-        for (item, label, triples, left_out), generation in zip(inputs, generations, strict=True)
+        Summary(item, label, generation.text, generation.words, *read)
+        for (item, label, *read), generation in zip(inputs, generations, strict=True)
     ]
+
+
+def _drop_guesses(triples: list[InputTriple], slots: list[str | None], lexicon: Lexicon) -> None:
+    """With no class given, "Paris" could be a common noun. If training knew it, it was not."""
+    for index, form in enumerate(slots):
+        known = lexicon.forms.get(triples[index // lexicon.q].term(index % lexicon.q))
+        if known and form and form.islower() and not any(map(str.islower, known)):
+            slots[index] = None
 
 
 class _Graph:
@@ -90,16 +103,23 @@ class _Graph:
         self.lexicon = lexicon
         self.entities = _entities(statements, lexicon)
         self.facts = [
-            triple
+            _with_year(triple)
             for triple, language in statements
             if triple.predicate not in (LABEL, TYPE) and language in (None, "en")
         ]
+        self.own: dict[str, list[Triple]] = defaultdict(list)
+        for triple in self.facts:
+            self.own[triple.subject].append(triple)
         self.outgoing: dict[str, list[Triple]] = defaultdict(list)
         self.incoming: dict[str, list[Triple]] = defaultdict(list)
         for triple in usable(self.facts, lexicon):
             self.outgoing[triple.subject].append(triple)
             if not triple.datatype and triple.object != triple.subject:
                 self.incoming[triple.object].append(triple)
+
+    def ignored(self, item: str) -> list[str]:
+        facts = prepare(self.own.get(item, ()), self.lexicon.paper)
+        return sorted({t.predicate for t in set(facts).difference(self.outgoing.get(item, ()))})
 
     def label(self, iri: str) -> str:
         return self.entities[iri].label or title(iri)
@@ -141,7 +161,7 @@ class _Graph:
     def _unusable(self, what: str, facts: list[Triple]) -> TriplepointError:
         known = self.lexicon.predicates
         if not facts:
-            reason = "it has none but labels, classes and text in other languages than English"
+            reason = "it is empty, or has none but labels, classes and text in other languages"
         elif unknown := [t.predicate for t in facts if known and t.predicate not in known]:
             reason = f"the run was not trained on {_listed(unknown)}"
         else:
@@ -153,15 +173,24 @@ class _Graph:
         )
 
 
+def _with_year(triple: Triple) -> Triple:
+    """`dbo:foundingYear 1971` is an integer to Turtle, but nobody writes that year "1,971"."""
+    is_year = triple.datatype == XSD + "integer" and triple.predicate.endswith(("Year", "Date"))
+    return triple._replace(datatype=XSD + "gYear") if is_year else triple
+
+
 def _entities(statements: list[rdf.Statement], lexicon: Lexicon) -> dict[str, Entity]:
     """Each node's label, in English if there is one, and its most specific known class."""
     nodes: dict[str, None] = {}
     labels: dict[str, dict[str | None, str]] = defaultdict(dict)
     types: dict[str, list[str]] = defaultdict(list)
+    names: dict[str, str] = {}
     for (subject, predicate, object_, datatype), language in statements:
         nodes[subject] = None
         if predicate == LABEL and datatype and object_.strip():
             labels[subject].setdefault(language, " ".join(object_.split()))
+        elif predicate == FOAF + "name" and datatype and not subject.startswith(DBR):
+            names.setdefault(subject, " ".join(object_.split()))
         elif predicate == TYPE and object_ in lexicon.classes:
             types[subject].append(object_)
         elif predicate != TYPE and not datatype:
@@ -170,7 +199,7 @@ def _entities(statements: list[rdf.Statement], lexicon: Lexicon) -> dict[str, En
     entities = {}
     for iri in nodes:
         given = labels.get(iri, {})
-        other = None if iri.startswith(DBR) else next(iter(given.values()), None)
+        other = None if iri.startswith(DBR) else next(iter(given.values()), names.get(iri))
         # An IRI beside the file's own subjects holds a name. Any other may be just an address.
         implied = title(iri) if _namespace(iri) in own else None
         type_ = max(sorted(types.get(iri, ())), key=lexicon.classes.__getitem__, default=None)

@@ -76,7 +76,8 @@ class Translator(Network):
         lengths = (tokens != 0).sum(1)
         source = self.encoder(self.source_embedding(tokens), lengths)
         half = source.shape[2] // 2
-        ends = source[torch.arange(len(tokens)), lengths - 1, :half], source[:, 0, half:]
+        inputs = torch.arange(len(tokens), device=tokens.device)
+        ends = source[inputs, lengths - 1, :half], source[:, 0, half:]
         hidden = self.bridge(torch.cat(ends, 1))[:, None].chunk(len(self.decoder), 2)
         memories = (cast(Attention, layer).remember(source) for layer in self.attention)
         return State((tokens == 0, *memories), hidden)

@@ -84,7 +84,7 @@ def test_a_webnlg_run_follows_chains_of_triples(run):
 @pytest.mark.parametrize(
     ("text", "entity", "reason"),
     [
-        ("", None, "no usable triple: it has none"),
+        ("", None, "no usable triple: it is empty, or has none"),
         ("dbr:A ex:likes dbr:B .", None, "not trained on http://a.test/likes"),
         ("dbr:A a dbo:Person . dbr:B dbo:genre dbr:C .", "A", "dbr:A has no usable triple"),
         ("dbr:Alpha dbo:genre dbr:C .", "Alpah", "no entity Alpah. Its subjects include dbr:Alpha"),
@@ -108,3 +108,19 @@ def test_the_command_prints_text_or_json_whatever_the_hash_seed(run, command):
     assert [record["text"] for record in records] == expected
     copied = next(word for word in records[0]["words"] if "1971" in word["text"])
     assert records[0]["triples"][copied["triple"] - 1]["predicate"] == DBO + "birthDate"
+
+
+def test_what_users_type_loosely_is_read_as_they_mean_it(run):
+    text = 'ex:p1 foaf:name "Jo Doe" ; dbo:birthDate 1971 ; dbo:birthplace dbr:Ashmoor .'
+    (summary,) = summarise(run, text)
+    assert summary.label == "Jo Doe"
+    assert [t.datatype.rpartition("#")[2] for t in summary.triples if "Date" in t.predicate] == [
+        "gYear"
+    ]
+    assert DBO + "birthplace" in summary.ignored
+
+
+def test_a_datasets_named_graphs_are_read():
+    dataset = rdflib.Dataset()
+    dataset.graph(rdflib.URIRef("http://a.test/graph")).parse(EXAMPLE)
+    assert len(rdf.read(dataset)) == len(rdf.read(EXAMPLE))

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from pipeline.names import shorten
 from pipeline.progress import say
 from triplepoint.commands.train import Device
 
@@ -51,6 +52,8 @@ def summarise(
         others = f" and {len(cut) - 1:,} more" if len(cut) > 1 else ""
         most = loaded.lexicon.e_max
         say(printable(f"The run reads {most} triples at most, so {cut[0]}{others} lost some."))
+    if ignored := sorted({shorten(iri) for summary in summaries for iri in summary.ignored}):
+        say(printable(f"Left out, as the run does not know them: {', '.join(ignored)}"[:500]))
     if as_json:
         records = [asdict(s) | {"triples": [t._asdict() for t in s.triples]} for s in summaries]
         print(json.dumps(records, indent=2))
