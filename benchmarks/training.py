@@ -1,7 +1,7 @@
 """Examples a second at the paper's size, against a plain step-by-step statement of the model.
 
 With `--quality N` it trains on N examples twice, with and without the shortcuts that only
-approximate (sampled softmax, lazy updates, bfloat16), and prints both validation losses.
+approximate (sorted batches, sampled softmax, lazy updates, bfloat16), and prints both losses.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import numpy as np
 import torch
 
 from benchmarks.plain_pointer import PlainPointer
-from model.neural.examples import Examples
+from model.neural.examples import POOL, Examples
 from model.neural.hardware import training_on
 from model.neural.optimiser import Optimiser, rate
 from model.neural.trainer import Trainer, initialise
@@ -78,12 +78,12 @@ def fast_speed(trainer: Trainer, examples: Examples, steps: int) -> float:
     return speed(step, warm + chosen, trainer.device.type == "cuda")
 
 
-def learn(trainer: Trainer, examples: Examples, count: int) -> None:
+def learn(trainer: Trainer, examples: Examples, count: int, pool: int = POOL) -> None:
     """Train on `count` examples, with the whole schedule of learning rates."""
     settings, random, batches = trainer.settings, np.random.default_rng(0), []
     steps = max(1, count // settings.batch_size)
     while len(batches) < steps:
-        batches += examples.shuffled(settings.batch_size, random)
+        batches += examples.shuffled(settings.batch_size, random, pool)
     for step, rows in enumerate(batches[:steps]):
         batch = examples.batch(rows, trainer.device)
         trainer.step(batch, rate(settings, step, steps, []), examples.tokens(rows))
@@ -111,7 +111,7 @@ def main() -> None:
         with training_on(device):
             for name, exact in (("exact", True), ("fast", False)):
                 trainer = trainer_of(system, exact)
-                learn(trainer, training, options.quality)
+                learn(trainer, training, options.quality, 1 if exact else POOL)
                 print(f"{name:5}  validation loss {trainer.validate(validation):.3f}", flush=True)
         return
     scale = 20 if device.type == "cuda" else 1

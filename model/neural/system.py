@@ -20,7 +20,7 @@ from model.neural.network import Network
 from model.neural.ragged import Ragged
 from model.neural.settings import PAPER_BIOGRAPHIES_TOKENS, PRESETS, Settings, changed
 from model.neural.trainer import Trainer, initialise
-from model.neural.vocabulary import END, Vocabulary, tuple_classes
+from model.neural.vocabulary import END, StandIn, Vocabulary, tuple_classes
 from model.system import INPUT_COLUMNS, Generation, Outcome, System, Word
 from pipeline.corpus import CorpusFolder, Manifest
 from pipeline.progress import Progress, say
@@ -68,6 +68,10 @@ class NeuralSystem(System):
         """Target tokens that follow the special ones in this order, however rare they are."""
         return []
 
+    def stand_in(self, corpus: CorpusFolder) -> StandIn:
+        """What takes the place of a target token that is outside the vocabulary."""
+        return tuple_classes(corpus)
+
     def forbidden(self, rows: pa.Table) -> torch.Tensor | None:
         """A mask [B, V] of the target tokens that each row's summary must not hold."""
         return None
@@ -87,7 +91,7 @@ class NeuralSystem(System):
 
     def prepare(self, corpus: CorpusFolder) -> tuple[Examples, Examples]:
         """Build the vocabularies, and number the training examples and some for validation."""
-        settings, stand_in = self.settings, tuple_classes(corpus)
+        settings, stand_in = self.settings, self.stand_in(corpus)
         streams = self._streams(self._tables(corpus, "train"))
         source, target = streams.source, streams.target
         self.source_vocabulary = Vocabulary.of(source, None, settings.least_count)

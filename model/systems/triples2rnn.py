@@ -16,9 +16,11 @@ from model.neural.output import OutputLayer
 from model.neural.settings import PRESETS, Settings
 from model.neural.system import NeuralSystem
 from model.neural.triples import TripleEncoder, triple_sources
-from model.neural.vocabulary import Vocabulary
+from model.neural.vocabulary import StandIn, Vocabulary
 from model.placeholders import PLACEHOLDER_COLUMNS, Placeholder, draws, fill, offers, templates
 from model.system import Word
+from pipeline.corpus import CorpusFolder
+from pipeline.tokens import UNKNOWN_TYPE
 
 
 class TokenLSTM(nn.Module):
@@ -82,6 +84,17 @@ class Triples2GRU(NeuralSystem):
 
     def targets(self, rows: pa.Table) -> pa.Array:
         return templates(rows, self.lexicon.q)
+
+    def stand_in(self, corpus: CorpusFolder) -> StandIn:
+        """A rare placeholder keeps its predicate and side, and gives up its class and form."""
+        usual = super().stand_in(corpus)
+
+        def back_off(token: str) -> str:
+            placeholder = Placeholder.parse(token)
+            general = placeholder and placeholder._replace(type=UNKNOWN_TYPE, form=1).token
+            return general if general and general != token else usual(token)
+
+        return back_off
 
     def build_network(self) -> Network:
         sources, targets = len(self.source_vocabulary), self.target_vocabulary

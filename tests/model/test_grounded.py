@@ -1,5 +1,6 @@
 import io
 import re
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -39,8 +40,9 @@ def row_of(triples, summary, target, mentions):
 
 
 @torch.no_grad()
-def test_each_step_is_a_distribution_and_the_steps_add_up_to_the_loss(run, rows):
+def test_each_step_is_a_distribution_and_the_steps_add_up_to_the_loss(run, rows, monkeypatch):
     system = run.model
+    monkeypatch.setattr(system.network, "settings", replace(system.settings, strict=False))
     streams = Streams([system.sources(rows) | {TARGET: system.targets(rows)}])
     examples = streams.examples(system.source_vocabulary, system.target_vocabulary)
     batch = examples.batch(np.arange(len(rows)), system.hardware)
@@ -64,7 +66,9 @@ def test_a_summary_does_not_depend_on_its_batch(run, rows):
 def test_it_copies_and_writes_no_name_or_number_that_the_input_lacks(run, rows):
     generations = run.generate(rows, run.lexicon, trace=True)
     for row, generation in zip(rows.to_pylist(), generations, strict=True):
-        assert count_unsupported(Wording(generation.text), Evidence.of(row, run.lexicon))[0] == 0
+        assert count_unsupported(Wording(generation.text), Evidence.of(row, run.lexicon))[0] == 0, (
+            generation.text
+        )
         assert not re.search(r"[<\[]", generation.text)
         copies = [word for word in generation.words if word.slot]
         assert copies

@@ -13,7 +13,7 @@ from model.neural.gru import run_gru
 from model.neural.network import Batch, Network, State
 from model.neural.output import OutputLayer
 from model.neural.triples import pad_triples
-from model.neural.vocabulary import END, Vocabulary
+from model.neural.vocabulary import END, START, Vocabulary
 from model.systems.grounded.encoder import GraphEncoder, feed_forward
 from model.systems.grounded.settings import GroundedSettings
 from model.systems.pointer import FIRST_SLOT, NEVER, mix
@@ -63,7 +63,7 @@ class GroundedNetwork(Network):
         super().__init__()
         m, e = settings.size, settings.embedding_size
         self.settings, self.per_triple, self.slots = settings, q + 1, (q + 1) * e_max
-        self.item_token = targets.index[ITEM]
+        self.item_token, self.full_stop = targets.index[ITEM], targets.index.get(".", START)
         self.encoder = GraphEncoder(sources, q, settings)
         self.of_triple, self.of_slot = nn.Linear(m, 2 * m + e), nn.Linear(e, 2 * e)
         self.first = nn.Linear(m, m)
@@ -162,6 +162,10 @@ class GroundedNetwork(Network):
         copies += nn.functional.logsigmoid(-switch)[..., None] + memory.closed
         result[..., FIRST_SLOT : FIRST_SLOT + copies.shape[2]] = copies
         result[..., END] -= self.settings.omission * (self.unsaid(memory, said).sum(2) + ~has_item)
+        if self.settings.strict:
+            # Within a sentence, a capital makes a name.
+            within = (tokens != START) & (tokens != self.full_stop)
+            result[..., self.opens] += NEVER * within[..., None]
         return result, State(memory, (hidden, said, has_item))
 
     def trace(self, batch: Batch) -> tuple[Tensor, Tensor]:
