@@ -9,7 +9,9 @@ import re
 from model.metrics.evidence import WORD, Evidence, Wording, fold
 
 _SENTENCE_END = re.compile(r"[.!?]\W*\s\W*$")
-_OPENERS = frozenset(["a", "an", "at", "in", "it", "of", "on", "the"])
+_OPENERS = frozenset(
+    ["a", "an", "at", "he", "her", "his", "in", "it", "its", "of", "on", "she", "the", "they"]
+)
 
 
 def named_terms(text: Wording, evidence: Evidence) -> set[str]:
