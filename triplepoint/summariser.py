@@ -152,6 +152,8 @@ class _Graph:
     def about(self, item: str, chains: bool) -> list[Triple]:
         """The item's own triples, with `chains` those that go on from them, then incoming ones."""
         triples, reached = list(self.outgoing.get(item, ())), {item}
+        if not chains:  # as in a DBpedia corpus, since the paper's models learn positions
+            triples.sort(key=lambda triple: triple.datatype is not None)
         for triple in triples if chains else ():
             if len(triples) <= self.lexicon.e_max and triple.object not in reached:
                 reached.add(triple.object)

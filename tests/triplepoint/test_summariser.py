@@ -124,3 +124,8 @@ def test_a_datasets_named_graphs_are_read():
     dataset = rdflib.Dataset()
     dataset.graph(rdflib.URIRef("http://a.test/graph")).parse(EXAMPLE)
     assert len(rdf.read(dataset)) == len(rdf.read(EXAMPLE))
+
+
+def test_objects_come_before_literals_as_in_a_corpus(run):
+    (summary,) = summarise(run, 'dbr:A dbo:birthDate "1971"^^xsd:gYear ; dbo:birthPlace dbr:B .')
+    assert [triple.object for triple in summary.triples] == [DBR + "B", "1971"]
