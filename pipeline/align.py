@@ -44,7 +44,8 @@ def align_shard(shard: Articles, lexicon: Lexicon, e_min: int, out: Path) -> Non
             place = (None, None, article.dropped or "too_few_triples")
         kind = article.benchmark["category"] if article.benchmark else article.type
         index.append((article.item, article.label, kind, *place))
-    examples, listed = _table(rows, corpus.EXAMPLE), _table(index, corpus.INDEX_ROW)
+    examples = corpus.table_of(rows, corpus.EXAMPLE)
+    listed = corpus.table_of(index, corpus.INDEX_ROW)
     for name, column in targets.columns(lexicon.paper).items():
         examples = examples.set_column(examples.column_names.index(name), name, column)
     splits = listed["split"].drop_null()
@@ -146,10 +147,6 @@ def _add_target(article: Article, mentions: list[Mention], targets: Targets) -> 
         done = end
     targets.add(text[done:])
     targets.end_article()
-
-
-def _table(rows: list[Any], schema: pa.Schema) -> pa.Table:
-    return pa.Table.from_struct_array(pa.array(rows, pa.struct(schema)))
 
 
 def _tally(examples: pa.Table, out: Path) -> None:

@@ -200,6 +200,11 @@ class CorpusFolder:
         return pa.concat_tables(tables) if tables else empty.select(columns or EXAMPLE.names)
 
 
+def table_of(rows: list[Any], schema: pa.Schema) -> pa.Table:
+    """A table from rows that are tuples or dictionaries."""
+    return pa.Table.from_struct_array(pa.array(rows, pa.struct(schema)))
+
+
 def open_parquet(path: Path, **options: Any) -> pq.ParquetFile:
     return pq.ParquetFile(path, page_checksum_verification=True, **options)
 

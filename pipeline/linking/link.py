@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pipeline.corpus import table_of
 from pipeline.graph.store import Graph, Shard, by_id, columns
 from pipeline.linking.builtin import Alias, BuiltinLinker, Link, neighbour_aliases
 from pipeline.linking.dictionary import Dictionary
@@ -47,12 +48,9 @@ class ShardLinker:
                 self.texts[id_] = text
 
     def write(self, mentions: Iterator[_Mention], out: Path) -> None:
-        for schema, name, rows in (
-            (_MENTION, MENTIONS, list(mentions)),
-            (_DROPPED, DROPPED, sorted(self.dropped.items())),
-        ):
-            table = pa.Table.from_struct_array(pa.array(rows, pa.struct(schema)))
-            pq.write_table(table, out / name)
+        pq.write_table(table_of(list(mentions), _MENTION), out / MENTIONS)
+        # Only now are the drops known: finding the mentions adds to them.
+        pq.write_table(table_of(sorted(self.dropped.items()), _DROPPED), out / DROPPED)
 
     def builtin(self) -> Iterator[_Mention]:
         linker = BuiltinLinker(self.dictionary)
