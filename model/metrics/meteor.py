@@ -16,9 +16,9 @@ from pathlib import Path
 
 import numpy as np
 
-from model.metrics.cores import cores
 from model.metrics.ngrams import ratio
 from model.metrics.paraphrases import write_possible_paraphrases
+from pipeline.cores import threads
 from pipeline.errors import TriplepointError
 from pipeline.progress import Progress
 
@@ -57,7 +57,7 @@ def count_meteor(
     """[systems, texts, 23]: the jar's own statistics, for normalised texts."""
     systems = [list(zip(texts, references, strict=True)) for texts in outputs]
     pairs = list(dict.fromkeys(pair for system in systems for pair in system))
-    processes = min(cores(), len(pairs) // TEXTS_PER_PROCESS + 1, MOST_PROCESSES)
+    processes = min(threads(), len(pairs) // TEXTS_PER_PROCESS + 1, MOST_PROCESSES)
     shares = [pairs[first::processes] for first in range(processes)]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(processes) as pool:
         table = Path(folder, "paraphrase.gz")

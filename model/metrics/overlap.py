@@ -8,9 +8,9 @@ import numpy as np
 from sacrebleu import __version__ as sacrebleu_version
 
 from model.metrics import meteor, ngrams, rouge
-from model.metrics.cores import spread
 from model.metrics.measures import OVERLAP, Counts
 from model.metrics.recipes import Recipe
+from model.metrics.spread import spread
 from pipeline.progress import Progress
 
 # sacrebleu holds a job's reference n-grams in memory, and all systems share them.

@@ -4,7 +4,6 @@ These are defaults. A luigi.cfg or an option on the command line overrides each 
 """
 
 import logging
-import os
 import signal
 import sys
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any
 import luigi
 from luigi.configuration import LuigiConfigParser
 
+from pipeline.cores import cores
 from pipeline.errors import TriplepointError
 from pipeline.progress import say
 
@@ -27,10 +27,6 @@ _SCHEDULER_OPTIONS = ("scheduler_url", "scheduler_host", "scheduler_port")
 def is_command_line() -> bool:
     program = Path(sys.argv[0])
     return "luigi" in (program.stem, program.parent.name)
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def configure() -> None:

@@ -11,10 +11,10 @@ from model import run
 from model.evaluation.results import Results
 from model.evaluation.split import Split
 from model.metrics import overlap
-from model.metrics.cores import cores
 from model.system import PRESETS
 from model.systems import SYSTEMS
 from pipeline import cache
+from pipeline.cores import threads
 from pipeline.corpus import Manifest
 from pipeline.errors import TriplepointError
 from pipeline.progress import say
@@ -165,7 +165,7 @@ class CompareSystems(Goal):
             "epochs": self.epochs or 0,
             "split": self.split,
             "device": self.device,
-            "threads": max(1, cores() // min(self._workers, len(trained) or len(given))),
+            "threads": max(1, threads() // min(self._workers, len(trained) or len(given))),
             "measures": [name for name in measures if name not in overlap.absent(measures)],
         }
         stages = {name: ScoreSystem(system=name, **common) for name in trained}

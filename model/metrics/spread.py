@@ -1,27 +1,20 @@
 """Counting on all cores."""
 
 import multiprocessing
-import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from typing import TypeVar
 
+from pipeline.cores import threads
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
-def cores() -> int:
-    """The cores that this process may use. OMP_NUM_THREADS limits them, as it does for torch."""
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    if limit.isdecimal() and int(limit):
-        return int(limit)
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
 def spread(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
     """`map`, in several processes if there are jobs and cores enough."""
-    workers = min(cores(), len(jobs))
+    workers = min(threads(), len(jobs))
     if workers < 2:
         yield from map(work, jobs)
         return
