@@ -53,7 +53,9 @@ def main() -> None:
     started = time.perf_counter()
     system = untrained(corpus, "default", "cpu")
     examples, _ = system.prepare(corpus)
-    batches = examples.shuffled(system.settings.batch_size, np.random.default_rng(0))
+    batches = examples.shuffled(
+        system.settings.batch_size, system.settings.pool, np.random.default_rng(0)
+    )
     trainer = trainer_of(system, exact=False)
     seconds = time.perf_counter() - started
     waited = 0.0

@@ -107,9 +107,9 @@ class PlainPointer(nn.Module):
             scores, places = totals.flatten().topk(search.beam)
             for tokens, score in zip(beams, ended, strict=True):
                 may_end = length > 0 and (score >= scores[-1] or length == search.longest)
-                if may_end and score / search.penalty(length) > best_rank:
-                    best, best_rank = tokens[1:], score / search.penalty(length)
-            if scores[0] / search.penalty(length + 1) <= best_rank:
+                if may_end and search.rank(score, length) > best_rank:
+                    best, best_rank = tokens[1:], search.rank(score, length)
+            if search.rank(scores[0], length + 1) <= best_rank:
                 break
             parents, words = (places // totals.shape[1]).tolist(), places % totals.shape[1]
             beams = [[*beams[k], word] for k, word in zip(parents, words.tolist(), strict=True)]

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 
 from benchmarks.plain_pointer import PlainPointer
-from model.neural.examples import POOL, Examples
+from model.neural.examples import Examples
 from model.neural.hardware import training_on
 from model.neural.optimiser import Optimiser, rate
 from model.neural.trainer import Trainer, initialise
@@ -29,7 +29,7 @@ def untrained(corpus: CorpusFolder, preset: str, device: str, **changes: int) ->
 
 def trainer_of(system: Pointer, exact: bool) -> Trainer:
     usual = system.settings
-    system.settings = settings = replace(usual, samples=0) if exact else usual
+    system.settings = settings = replace(usual, samples=0, pool=1) if exact else usual
     trainer = Trainer(initialise(system.build_network, settings), settings, system.hardware)
     system.settings = usual
     if exact:
@@ -66,7 +66,9 @@ def plain_speed(system: Pointer, examples: Examples, steps: int) -> float:
 
 def fast_speed(trainer: Trainer, examples: Examples, steps: int) -> float:
     """The batches are spread evenly from the shortest to the longest, to stand for an epoch."""
-    batches = examples.shuffled(trainer.settings.batch_size, np.random.default_rng(0))
+    batches = examples.shuffled(
+        trainer.settings.batch_size, trainer.settings.pool, np.random.default_rng(0)
+    )
     batches.sort(key=examples.tokens)
     warm = [batches[len(batches) // 2]] * max(1, steps // 9)
     chosen = [batches[int((n + 0.5) / steps * len(batches))] for n in range(steps)]
@@ -78,12 +80,12 @@ def fast_speed(trainer: Trainer, examples: Examples, steps: int) -> float:
     return speed(step, warm + chosen, trainer.device.type == "cuda")
 
 
-def learn(trainer: Trainer, examples: Examples, count: int, pool: int = POOL) -> None:
+def learn(trainer: Trainer, examples: Examples, count: int) -> None:
     """Train on `count` examples, with the whole schedule of learning rates."""
     settings, random, batches = trainer.settings, np.random.default_rng(0), []
     steps = max(1, count // settings.batch_size)
     while len(batches) < steps:
-        batches += examples.shuffled(settings.batch_size, random, pool)
+        batches += examples.shuffled(settings.batch_size, settings.pool, random)
     for step, rows in enumerate(batches[:steps]):
         batch = examples.batch(rows, trainer.device)
         trainer.step(batch, rate(settings, step, steps, []), examples.tokens(rows))
@@ -111,7 +113,7 @@ def main() -> None:
         with training_on(device):
             for name, exact in (("exact", True), ("fast", False)):
                 trainer = trainer_of(system, exact)
-                learn(trainer, training, options.quality, 1 if exact else POOL)
+                learn(trainer, training, options.quality)
                 print(f"{name:5}  validation loss {trainer.validate(validation):.3f}", flush=True)
         return
     scale = 20 if device.type == "cuda" else 1

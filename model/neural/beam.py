@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import torch
 from torch import Tensor
@@ -13,6 +13,8 @@ from model.neural.vocabulary import END, PAD, START
 
 Step = Callable[[State, Tensor], tuple[Tensor, State]]
 """As `Network.step`."""
+Score = TypeVar("Score", float, Tensor)
+LOOK_AHEAD = 6
 
 
 @dataclass(frozen=True)
@@ -26,9 +28,19 @@ class Search:
     banned: tuple[int, ...] = ()
     once: Sequence[int] = ()
     """Tokens that a summary holds at most once."""
+    certainty: float = 1.0
+    """A forbidden token is allowed after all where its probability is above this."""
+    reward: float = 0.0
+    """What each of the first `rewarded` tokens adds to a summary's rank, in nats."""
+    rewarded: int = 0
 
-    def penalty(self, length: int) -> float:
-        return (length + 1) ** self.length_penalty
+    def rank(self, log_probability: Score, length: int) -> Score:
+        total = log_probability + self.reward * min(length, self.rewarded)
+        return total / (length + 1) ** self.length_penalty
+
+    def hope(self, length: int) -> float:
+        """How far behind a hypothesis may be and still go on, for the rewards that it may earn."""
+        return self.reward * min(max(self.rewarded - length - 1, 0), LOOK_AHEAD)
 
 
 class Hypothesis(NamedTuple):
@@ -44,7 +56,8 @@ def beam_search(
     """Each input's finished hypotheses, the best first. `forbidden` [B, V] rules tokens out.
 
     A hypothesis is finished if, with `<end>`, it scores as well as the last one that goes on. An
-    input is done when no hypothesis could rank first by ending at the next step.
+    input is done when no hypothesis could rank first by ending at the next step, even with the
+    rewards of `LOOK_AHEAD` tokens more.
     """
     count, device = len(state.hidden[0]), state.hidden[0].device
     banned = torch.tensor([PAD, START, END, *search.banned], device=device)
@@ -56,11 +69,12 @@ def beam_search(
     finished: list[list[Hypothesis]] = [[] for _ in range(count)]
     for length in range(search.longest + 1):
         totals, state = step(state, history[:, :, -1])
+        if forbidden is not None:
+            doubted = totals <= math.log(search.certainty) if search.certainty < 1 else True
+            totals.masked_fill_(forbidden[inputs, None] & doubted, -math.inf)
         totals += scores[:, :, None]
         ended = totals[:, :, END].clone()
         totals.index_fill_(2, banned, -math.inf)
-        if forbidden is not None:
-            totals.masked_fill_(forbidden[inputs, None], -math.inf)
         _block_repeats(totals, history, search.repeat)
         spent = torch.isin(history, once)
         totals.scatter_(2, history.where(spent, PAD), -math.inf)
@@ -70,9 +84,9 @@ def beam_search(
         found = inputs[ends.nonzero()[:, 0]], history[ends][:, 1:], ended[ends]
         for index, *hypothesis in zip(*(tensor.tolist() for tensor in found), strict=True):
             finished[index].append(Hypothesis(*hypothesis))
-        best = best.maximum(ended.where(ends, -math.inf).amax(1) / search.penalty(length))
+        best = best.maximum(search.rank(ended.where(ends, -math.inf).amax(1), length))
 
-        going = (scores[:, 0] / search.penalty(length + 1) > best).nonzero()[:, 0]
+        going = (search.rank(scores[:, 0] + search.hope(length), length + 1) > best).nonzero()[:, 0]
         if not len(going):
             break
         memory = state.memory
@@ -83,7 +97,7 @@ def beam_search(
         history = torch.cat([history[chosen], tokens[going, :, None]], 2)
         state = State(memory, tuple(tensor[chosen] for tensor in state.hidden))
     return [
-        sorted(hypotheses, key=lambda h: -h.log_probability / search.penalty(len(h.tokens)))
+        sorted(hypotheses, key=lambda h: -search.rank(h.log_probability, len(h.tokens)))
         for hypotheses in finished
     ]
 

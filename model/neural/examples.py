@@ -12,8 +12,6 @@ from model.neural.ragged import Ragged, split_lists
 from model.neural.vocabulary import END, START, StandIn, Tally, Vocabulary
 
 TARGET = "target"
-POOL = 4
-"""Batches whose examples are sorted by length together: more means less padding and less mixing."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +44,8 @@ class Examples:
         real = np.flatnonzero(np.insert(mask, 0, True, axis=1))
         return Batch(sources, filled, send(previous), send(real), send(following.ravel()[real]))
 
-    def shuffled(
-        self, size: int, random: np.random.Generator, pool: int = POOL
-    ) -> list[np.ndarray]:
-        """An epoch's batches in random order, each of about `size` rows of about one length."""
+    def shuffled(self, size: int, pool: int, random: np.random.Generator) -> list[np.ndarray]:
+        """An epoch's batches of about `size` rows. The rows of `pool` batches sort by length."""
         order = random.permutation(len(self))
         if pool > 1:
             pools = np.arange(len(self)) // (size * pool)

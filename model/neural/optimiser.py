@@ -1,4 +1,4 @@
-"""Fused Adam, or SGD. A table with a sparse gradient is updated only in the batch's rows."""
+"""Fused Adam, Muon or SGD. A table with a sparse gradient is updated only in the batch's rows."""
 
 import torch
 from torch import Tensor, nn
@@ -8,6 +8,9 @@ from model.neural.settings import Settings
 
 WARM_UP, COOL_DOWN = 0.02, 0.5
 """The shares of the steps over which the rate rises from zero, and falls back to it."""
+MOMENTUM = 0.9
+NARROWEST_MATRIX = 32
+"""A narrower weight is a list of vectors, and Muon leaves it to Adam."""
 SGD_STEADY = 8
 """The epochs before SGD starts to halve its rate, unless validation gets worse sooner."""
 
@@ -26,17 +29,25 @@ def rate(settings: Settings, step: int, steps: int, losses: list[float]) -> floa
 class Optimiser:
     def __init__(self, network: nn.Module, settings: Settings, lazy: bool) -> None:
         self.settings = settings
+        self.decay = 0.999 if settings.paper else 0.99
         self.parameters = dict(network.named_parameters())
         self.tables = set()
         for name, module in network.named_modules():
             if isinstance(module, nn.Embedding):
                 module.sparse = lazy and not settings.sgd
                 self.tables.add(f"{name}.weight")
+        self.matrices = {
+            name
+            for name, weight in self.parameters.items()
+            if settings.muon and weight.ndim == 2 and min(weight.shape) >= NARROWEST_MATRIX
+        } - self.tables
         self.state: dict[str, Tensor] = {}
         for name, parameter in () if settings.sgd else self.parameters.items():
             self.state[f"mean.{name}"] = torch.zeros_like(parameter)
             self.state[f"square.{name}"] = torch.zeros_like(parameter)
             self.state[f"steps.{name}"] = torch.zeros((), device=parameter.device)
+            if name in self.tables:
+                self.state[f"idle.{name}"] = parameter.new_zeros(len(parameter), 1)
 
     @torch.no_grad()
     def step(self, rate: float, count: int) -> None:
@@ -45,7 +56,8 @@ class Optimiser:
         for name, parameter in self.parameters.items():
             if (gradient := parameter.grad) is not None:
                 if gradient.is_sparse:
-                    rows[name], gradient = _by_row(gradient)
+                    gradient = gradient.coalesce()
+                    rows[name], gradient = gradient.indices()[0], gradient.values()
                 gradients[name], parameter.grad = gradient.contiguous(), None
         # The fused kernel divides the gradients by this as it reads them.
         scale = None
@@ -57,50 +69,74 @@ class Optimiser:
                 factor = rate / count / (1 if scale is None else scale)
                 self.parameters[name].sub_(gradient * factor)
             return
-        for tables, times in ((False, 1), (True, self.settings.table_rate)):
-            group = {name: g for name, g in gradients.items() if (name in self.tables) == tables}
-            self._adam(group, rows, rate * times, scale)
+        for name in self.matrices & gradients.keys():
+            self._muon(name, gradients.pop(name), rate, scale)
+        table_rate = rate * self.settings.table_rate
+        for name in rows:
+            self._update_rows(name, rows[name], gradients.pop(name), table_rate, scale)
+        for tables, speed in ((False, rate), (True, table_rate)):
+            group = [
+                (self.parameters[name], gradient, *self._moments(name))
+                for name, gradient in gradients.items()
+                if (name in self.tables) == tables
+            ]
+            self._adam(group, speed, MOMENTUM, scale)
+
+    def _muon(self, name: str, gradient: Tensor, rate: float, scale: Tensor | None) -> None:
+        """Nesterov's momentum, made orthogonal, and scaled to the size of a step of Adam."""
+        gradient = gradient if scale is None else gradient / scale
+        mean = self.state[f"mean.{name}"].lerp_(gradient, 1 - MOMENTUM)
+        update = _orthogonal(gradient.lerp_(mean, MOMENTUM))
+        self.parameters[name].sub_(update, alpha=rate * 0.2 * max(update.shape) ** 0.5)
+
+    def _update_rows(
+        self, name: str, rows: Tensor, gradient: Tensor, rate: float, scale: Tensor | None
+    ) -> None:
+        """Move these rows as far as dense Adam would, over this step and the idle ones after it.
+
+        Momentum only spreads a gradient over later steps, so it is left out. The mean square
+        catches up on the decay of the steps that the row has missed.
+        """
+        table, idle = self.parameters[name], self.state[f"idle.{name}"]
+        _, squares, steps = self._moments(name)
+        part = table.index_select(0, rows)
+        square = squares.index_select(0, rows).mul_(self.decay ** idle[rows])
+        self._adam([(part, gradient, torch.zeros_like(part), square, steps)], rate, 0.0, scale)
+        idle.add_(1).index_fill_(0, rows, 0)
+        table.index_copy_(0, rows, part)
+        squares.index_copy_(0, rows, square)
+
+    def _moments(self, name: str) -> tuple[Tensor, ...]:
+        return tuple(self.state[f"{kind}.{name}"] for kind in ("mean", "square", "steps"))
 
     def _adam(
-        self,
-        gradients: dict[str, Tensor],
-        rows: dict[str, Tensor],
-        rate: float,
-        scale: Tensor | None,
+        self, group: list[tuple[Tensor, ...]], rate: float, momentum: float, scale: Tensor | None
     ) -> None:
-        wholes = {
-            name: (self.parameters[name], self.state[f"mean.{name}"], self.state[f"square.{name}"])
-            for name in gradients
-        }
-        parts = {
-            name: [t.index_select(0, rows[name]) for t in tensors] if name in rows else tensors
-            for name, tensors in wholes.items()
-        }
-        parameters, means, squares = ([part[i] for part in parts.values()] for i in range(3))
-        steps = [self.state[f"steps.{name}"] for name in gradients]
+        weights, gradients, means, squares, steps = ([t[i] for t in group] for i in range(5))
         adam(
-            parameters,
-            list(gradients.values()),
-            means,
-            squares,
-            [],
-            steps,
+            *(weights, gradients, means, squares, [], steps),
             fused=True,
             grad_scale=scale,
             amsgrad=False,
-            beta1=0.9,
-            beta2=0.999 if self.settings.paper else 0.99,
+            beta1=momentum,
+            beta2=self.decay,
             lr=rate,
             weight_decay=self.settings.l2,
             eps=1e-8,
             maximize=False,
         )
-        for name in rows.keys() & gradients.keys():
-            for whole, part in zip(wholes[name], parts[name], strict=True):
-                whole.index_copy_(0, rows[name], part)
 
 
-def _by_row(gradient: Tensor) -> tuple[Tensor, Tensor]:
-    """The distinct rows of a sparse gradient, and the sum for each."""
-    gradient = gradient.coalesce()
-    return gradient.indices()[0], gradient.values()
+def _orthogonal(matrix: Tensor) -> Tensor:
+    """The matrix with its singular values near 1, by Newton-Schulz steps.
+
+    `torch.optim.Muon` takes the same steps in bfloat16, which most CPUs only emulate.
+    """
+    if len(matrix) > matrix.shape[1]:
+        return _orthogonal(matrix.T).T
+    matrix = matrix / (matrix.norm() + 1e-7)
+    for _ in range(4):
+        gram = matrix @ matrix.T
+        polynomial = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+        matrix = torch.addmm(matrix, polynomial, matrix, beta=3.4445)
+    return matrix

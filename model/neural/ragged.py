@@ -1,6 +1,6 @@
 """Lists of numbers of unequal length, held flat, so that no step costs Python work per token."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -42,10 +42,21 @@ def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
+def each_distinct(strings: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
+    encoded = strings.dictionary_encode()
+    return change(encoded.dictionary).take(encoded.indices)
+
+
 def relist(lists: pa.ListArray, values: pa.Array) -> pa.ListArray:
     """Lists as long as `lists`, with `values` in the place of `lists.flatten()`."""
     offsets = lists.offsets.to_numpy()
     return pa.ListArray.from_arrays(offsets - offsets[0], values)
+
+
+def filtered(lists: pa.ListArray, kept: np.ndarray) -> pa.ListArray:
+    """The lists with only those values that `kept` marks in `lists.flatten()`."""
+    offsets, before = lists.offsets.to_numpy(), np.r_[0, kept.cumsum()].astype(np.int32)
+    return pa.ListArray.from_arrays(before[offsets - offsets[0]], lists.flatten().filter(kept))
 
 
 def split_lists(column: pa.Array | pa.ChunkedArray) -> tuple[Ragged, pa.Array | None]:

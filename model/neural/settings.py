@@ -24,7 +24,11 @@ class Settings:
 
     batch_size: int = 80
     """Over all processes."""
+    pool: int = 4
+    """Batches whose examples are sorted by length together: less padding, and less mixing."""
     learning_rate: float = 2e-3
+    muon: bool = False
+    """Give each matrix an orthogonal update (Muon) in place of Adam's. Tables keep Adam."""
     sgd: bool = False
     """OpenNMT's recipe in place of Adam: plain steps on the loss of a text, at a halving rate."""
     table_rate: float = 5.0
@@ -32,7 +36,7 @@ class Settings:
     l2: float = 0.0
     clip: float = 1.0
     """The greatest norm of the gradient, for a target token (with `sgd`, a text). 0: any."""
-    samples: int = 512
+    samples: int = 1024
     """Tokens drawn for the sampled softmax on a CPU. 0 computes the whole softmax."""
     epochs: int = 10
     examples: int = 20_000_000
@@ -48,7 +52,7 @@ class Settings:
     """The beam writes no run of this many tokens twice. 0 allows any."""
 
     paper: bool = False
-    """Batch norm, random batches, uniform first weights, a constant rate, and no banned token."""
+    """Batch norm, uniform first weights, a constant rate, and no banned token."""
 
 
 PRESETS = {
@@ -58,6 +62,7 @@ PRESETS = {
         choose_form=False,
         dropout=0.0,
         least_count=1,
+        pool=1,
         learning_rate=5e-5,
         table_rate=1.0,
         l2=0.05,
@@ -76,7 +81,6 @@ PRESETS = {
         target_tokens=10_000,
         batch_size=32,
         learning_rate=4e-3,
-        samples=256,
         epochs=10,
         examples=140_000,
         validation_rows=1000,
@@ -85,7 +89,7 @@ PRESETS = {
 PAPER_BIOGRAPHIES_TOKENS = 15_000
 
 _POSITIVE = {
-    *("size", "embedding_size", "layers", "target_tokens", "least_count", "batch_size"),
+    *("size", "embedding_size", "layers", "target_tokens", "least_count", "batch_size", "pool"),
     *("learning_rate", "epochs", "patience", "validation_rows"),
 }
 

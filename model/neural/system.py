@@ -2,7 +2,9 @@
 
 import json
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, ClassVar
@@ -22,6 +24,7 @@ from model.neural.settings import PAPER_BIOGRAPHIES_TOKENS, PRESETS, Settings, c
 from model.neural.trainer import Trainer, initialise
 from model.neural.vocabulary import END, StandIn, Vocabulary, tuple_classes
 from model.system import INPUT_COLUMNS, Generation, Outcome, System, Word
+from pipeline.cores import threads
 from pipeline.corpus import CorpusFolder, Manifest
 from pipeline.progress import Progress, say
 from pipeline.slots import Lexicon
@@ -29,6 +32,9 @@ from pipeline.slots import Lexicon
 VOCABULARIES = "vocabularies.json"
 HYPOTHESES = {"cpu": 512, "cuda": 4096}
 """How many the beam search holds at once."""
+SHARDS_AT_ONCE = 4
+
+Lists = dict[str, pa.Array]
 
 
 class NeuralSystem(System):
@@ -49,7 +55,7 @@ class NeuralSystem(System):
         self.hardware = choose_device(device)
 
     @abstractmethod
-    def sources(self, rows: pa.Table) -> dict[str, pa.Array]:
+    def sources(self, rows: pa.Table) -> Lists:
         """Named lists for each row. Strings go through the source vocabulary; numbers stay."""
 
     @abstractmethod
@@ -202,13 +208,28 @@ class NeuralSystem(System):
             progress.advance(len(table))
 
     def _streams(self, tables: Iterable[pa.Table]) -> Streams:
-        return Streams(self.sources(rows) | {TARGET: self.targets(rows)} for rows in tables)
+        def lists(rows: pa.Table) -> Lists:
+            return self.sources(rows) | {TARGET: self.targets(rows)}
+
+        return Streams(_overlapped(lists, tables))
 
     def _save_vocabularies(self) -> None:
         source, target = asdict(self.source_vocabulary), asdict(self.target_vocabulary)
         text = json.dumps({"source": source, "target": target, "longest": self.longest})
         with replacing(self.folder / VOCABULARIES) as partial:
             partial.write_text(text, "utf-8")
+
+
+def _overlapped(work: Callable[[pa.Table], Lists], tables: Iterable[pa.Table]) -> Iterator[Lists]:
+    """`map`, on a few shards at a time. Arrow and NumPy let threads run side by side."""
+    workers = min(threads(), SHARDS_AT_ONCE)
+    with ThreadPoolExecutor(workers) as pool:
+        running: deque[Future[Lists]] = deque()
+        for table in tables:
+            running.append(pool.submit(work, table))
+            if len(running) > workers:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
 
 
 def _held_out(corpus: CorpusFolder) -> str:

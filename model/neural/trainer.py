@@ -14,7 +14,7 @@ from torch import Tensor, distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from model.neural.checkpoint import BEST, LATEST, Position, load_tensors, save_tensors
-from model.neural.examples import POOL, Examples
+from model.neural.examples import Examples
 from model.neural.hardware import has_bfloat16
 from model.neural.network import Batch, Network
 from model.neural.optimiser import Optimiser, rate
@@ -115,7 +115,7 @@ class Trainer:
         """Train on what is left of the current epoch, and describe how it went."""
         settings, epoch = self.settings, len(self.position.losses)
         random = np.random.default_rng([settings.seed, epoch])
-        batches = training.shuffled(settings.batch_size, random, 1 if settings.paper else POOL)
+        batches = training.shuffled(settings.batch_size, settings.pool, random)
         if min(map(len, batches)) < self.world:
             raise TriplepointError(f"A batch is too small for {self.world} processes. Use fewer.")
         steps = settings.epochs * len(batches)

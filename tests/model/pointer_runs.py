@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 import torch
 
 from model.neural.examples import Examples
@@ -13,6 +14,7 @@ from model.neural.vocabulary import SPECIALS, Vocabulary
 from model.run import train
 from model.systems.pointer import FIRST_SLOT, PointerNetwork
 
+cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 CPU = torch.device("cpu")
 Q, E_MAX, SOURCES, WORDS = 3, 4, 12, 30
 FIRST_WORD = FIRST_SLOT + Q * E_MAX

@@ -55,7 +55,7 @@ def test_a_rare_tuple_becomes_its_class_which_the_beam_may_not_write(demo_corpus
 
 def test_an_epoch_holds_each_example_once_in_batches_of_like_length():
     examples = random_examples(0, count=203)
-    batches = examples.shuffled(10, np.random.default_rng(0), pool=32)
+    batches = examples.shuffled(10, 32, np.random.default_rng(0))
     assert sorted(np.concatenate(batches)) == list(range(203))
     assert {len(rows) for rows in batches} == {9, 10}
     assert np.mean([np.ptp(examples.targets.lengths[rows]) for rows in batches]) < 2

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from benchmarks.plain_pointer import PlainPointer
 from model.neural.gru import TokenGRU
+from model.neural.output import CHUNK
 from model.neural.vocabulary import START
 from model.systems.pointer import FIRST_SLOT, Pointer, PointerSingle
 from pipeline.corpus import CorpusFolder
@@ -108,6 +109,19 @@ def test_the_sampled_softmax_estimates_its_denominator_without_bias():
     ratios = (exact - draws).exp()
     assert (ratios.std(0) > 0.02).all()
     torch.testing.assert_close(ratios.mean(0), torch.ones(3), atol=0.02, rtol=0)
+
+
+def test_the_chunked_loss_has_the_plain_ones_value_and_gradients():
+    layer = tiny_network().output.double()
+    hidden = torch.randn(2 * CHUNK + 5, 8, dtype=torch.float64, requires_grad=True)
+    target, offsets = torch.randint(40, [len(hidden)]), torch.randn(len(hidden), 12)
+    results = []
+    for training in (True, False):
+        found = layer.train(training).log_likelihood(hidden, target, offsets)
+        results.append(
+            (found, torch.autograd.grad(found.sin().sum(), [hidden, layer.table.weight]))
+        )
+    torch.testing.assert_close(*results)
 
 
 def test_pointer_single_has_one_slot_for_each_triple(demo_corpus, tmp_path):

@@ -5,19 +5,18 @@ import torch
 from safetensors.torch import load_file
 
 from model.neural.checkpoint import BEST, LATEST
-from model.neural.optimiser import rate
+from model.neural.optimiser import Optimiser, rate
 from model.neural.trainer import Trainer
 from pipeline.errors import TriplepointError
 from tests.model.pointer_runs import (
     CPU,
     FIRST_WORD,
     batch_of,
+    cuda,
     random_examples,
     tiny_network,
     tiny_settings,
 )
-
-cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
 
 def trainer_of(preset="default", device=CPU, **changes):
@@ -31,6 +30,7 @@ def trainer_of(preset="default", device=CPU, **changes):
 def test_updates_equal_pytorchs_adam_with_clipping_and_l2(preset):
     trainer = trainer_of(preset, table_rate=1.0)
     batch, settings = batch_of(random_examples(0)), trainer.settings
+    trainer.optimiser = Optimiser(trainer.network, settings, lazy=False)
     other = tiny_network(preset).train()
     adam = torch.optim.Adam(
         other.parameters(), 0.01, (0.9, 0.999 if settings.paper else 0.99), weight_decay=settings.l2
@@ -54,6 +54,33 @@ def test_a_lazy_update_leaves_unused_rows_alone():
     before, batch = table.detach().clone(), batch_of(examples, [2])
     trainer.step(batch, 0.01, 20)
     assert (table != before).any(1).nonzero()[:, 0].tolist() == batch.previous.unique().tolist()
+
+
+def test_a_lazy_update_takes_a_rare_row_as_far_as_dense_adam_does():
+    moved = []
+    for lazy in (False, True):
+        table = torch.nn.Embedding(2, 3)
+        optimiser = Optimiser(torch.nn.ModuleDict({"t": table}), tiny_settings(clip=0.0), lazy)
+        first = table.weight.detach().clone()
+        for step in range(500):
+            table(torch.tensor([0, 1] if step in (300, 380, 420) else [0])).sum().backward()
+            optimiser.step(0.001, 1)
+        moved.append(first - table.weight)
+    torch.testing.assert_close(*moved, rtol=0.06, atol=0)
+
+
+def test_muon_moves_a_matrix_as_pytorchs_does():
+    ours = torch.nn.Linear(40, 64, bias=False)
+    theirs, first = copy.deepcopy(ours), ours.weight.detach().clone()
+    optimiser = Optimiser(ours, tiny_settings(muon=True, clip=0.0), lazy=True)
+    muon = torch.optim.Muon(
+        theirs.parameters(), 0.01, 0, 0.9, ns_steps=4, adjust_lr_fn="match_rms_adamw"
+    )
+    for gradient in torch.randn(3, 64, 40, generator=torch.Generator().manual_seed(0)):
+        ours.weight.grad, theirs.weight.grad = gradient.clone(), gradient.clone()
+        optimiser.step(0.01, 1)
+        muon.step()
+    assert (ours.weight - theirs.weight).norm() < 0.05 * (theirs.weight - first).norm()
 
 
 def test_sgd_follows_the_gradient_of_one_text():
@@ -102,15 +129,3 @@ def test_mixed_precision_learns_as_full_precision_on_a_cpu_does(device):
         losses.append([trainer.step(batch, 0.02, 20).item() for _ in range(10)])
     assert losses[1] == pytest.approx(losses[0], rel=0.05)
     assert losses[1][-1] < 0.8 * losses[1][0]
-
-
-@cuda
-def test_a_step_on_a_gpu_never_waits_for_it():
-    trainer, examples = trainer_of(device=torch.device("cuda")), random_examples(0)
-    first = trainer.step(batch_of(examples, device=trainer.device), 0.01, 20)
-    torch.cuda.set_sync_debug_mode("error")
-    try:
-        second = trainer.step(batch_of(examples, device=trainer.device), 0.01, 20)
-    finally:
-        torch.cuda.set_sync_debug_mode("default")
-    assert second < first
