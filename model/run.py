@@ -14,7 +14,7 @@ import pyarrow as pa
 from model.files import PARTIAL, replacing
 from model.reslot import reslot
 from model.system import INPUT_COLUMNS, PRESETS, Generation, System
-from model.systems import DEFAULT_SYSTEM, system_class
+from model.systems import default_system, system_class
 from pipeline.corpus import LEXICON, CorpusFolder
 from pipeline.errors import TriplepointError
 from pipeline.progress import say
@@ -133,7 +133,7 @@ class Run:
 def train(
     corpus: str | Path,
     out: str | Path,
-    system: str = DEFAULT_SYSTEM,
+    system: str | None = None,
     preset: str = "default",
     epochs: int | None = None,
     device: str = "auto",
@@ -146,6 +146,7 @@ def train(
         raise TriplepointError(f"There is no preset {preset!r}. Choose {', '.join(PRESETS)}.")
     if not manifest.splits.get("train"):
         raise TriplepointError(f"{corpus} has no training examples. Build a larger corpus.")
+    system = system or default_system(preset)
     changes |= {} if epochs is None else {"epochs": epochs}
     settings = system_class(system).choose_settings(preset, manifest, changes)
     model = system_class(system)(out, source.lexicon, settings, device)

@@ -8,7 +8,6 @@ from pipeline.errors import TriplepointError
 if TYPE_CHECKING:
     from model.system import System
 
-DEFAULT_SYSTEM = "pointer"
 SYSTEMS = {
     "grounded": "model.systems.grounded.system:Grounded",
     "pointer": "model.systems.pointer:Pointer",
@@ -21,6 +20,10 @@ SYSTEMS = {
     "random": "model.systems.random:RandomSummary",
     "webnlg-baseline": "model.systems.webnlg_baseline:WebNLGBaseline",
 }
+
+
+def default_system(preset: str) -> str:
+    return "pointer" if preset == "paper" else "grounded"
 
 
 def system_class(name: str) -> "type[System]":

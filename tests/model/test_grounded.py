@@ -6,15 +6,19 @@ import numpy as np
 import pyarrow as pa
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 import triplepoint
 from model.metrics.evidence import Evidence, Wording
 from model.metrics.grounding import count_unsupported
 from model.neural.examples import TARGET, Streams
 from model.run import Run, train
+from model.systems.grounded.asides import without_guessed_asides
 from model.systems.grounded.features import predicate_phrase
-from model.systems.grounded.targets import levels, rewritten
-from pipeline.corpus import EXAMPLE, CorpusFolder
+from model.systems.grounded.label import label_parts
+from model.systems.grounded.targets import rewritten
+from pipeline.corpus import EXAMPLE, CorpusFolder, table_of
 from pipeline.errors import TriplepointError
 from pipeline.names import DBO, DBR
 from pipeline.slots import Lexicon, Slotter, Triple
@@ -39,13 +43,16 @@ def row_of(triples, summary, target, mentions):
     return row | {"triples": inputs, "slots": slots, "mentions": mentions}
 
 
+def examples_of(system, rows):
+    streams = Streams([system.sources(rows) | {TARGET: system.targets(rows)}])
+    return streams.examples(system.source_vocabulary, system.target_vocabulary)
+
+
 @torch.no_grad()
 def test_each_step_is_a_distribution_and_the_steps_add_up_to_the_loss(run, rows, monkeypatch):
     system = run.model
-    monkeypatch.setattr(system.network, "settings", replace(system.settings, strict=False))
-    streams = Streams([system.sources(rows) | {TARGET: system.targets(rows)}])
-    examples = streams.examples(system.source_vocabulary, system.target_vocabulary)
-    batch = examples.batch(np.arange(len(rows)), system.hardware)
+    monkeypatch.setattr(system.network, "settings", replace(system.settings, certainty=0.0))
+    batch = examples_of(system, rows).batch(np.arange(len(rows)), system.hardware)
     state, steps = system.network.start(batch), []
     for tokens in batch.previous.T:
         log_probabilities, state = system.network.step(state, tokens[:, None])
@@ -63,7 +70,8 @@ def test_a_summary_does_not_depend_on_its_batch(run, rows):
     ]
 
 
-def test_it_copies_and_writes_no_name_or_number_that_the_input_lacks(run, rows):
+def test_at_full_certainty_it_writes_no_name_or_number_that_the_input_lacks(run, rows, monkeypatch):
+    monkeypatch.setattr(run.model, "settings", replace(run.model.settings, certainty=1.0))
     generations = run.generate(rows, run.lexicon, trace=True)
     for row, generation in zip(rows.to_pylist(), generations, strict=True):
         assert count_unsupported(Wording(generation.text), Evidence.of(row, run.lexicon))[0] == 0, (
@@ -95,13 +103,67 @@ def test_targets_copy_predicates_and_reworded_names():
         [(0, 2, DBR + "Io", None, None), (21, 34, DBR + "Jupiter_Prime", None, 2)],
     )
     second = row_of(triples[1:], "centre of Rome in 1990", "centre of Rome in 1990", [])
-    table = pa.Table.from_struct_array(pa.array([first, second], pa.struct(EXAMPLE)))
-    targets = rewritten(table, 2, names=True, predicates=True)
+    table = table_of([first, second], EXAMPLE)
+    targets = rewritten(table, 2, names=True, predicates=True, label=False)
     assert [" ".join(target) for target in targets.to_pylist()] == [
         "<item> 's [predicate_2] is [ext_3] , by [predicate_1]",
         "centre of Rome in 1990",
     ]
-    assert levels(targets).tolist() == [0, 2]
+
+
+def test_targets_copy_the_parts_of_a_label():
+    summary = "Io, in Ohio, is a 1987 town. Io Town lies by Big Io."
+    target = "<item> , in Ohio , is a 1987 town . Io Town lies by Big Io ."
+    row = row_of([], summary, target, [(0, 2, DBR + "Io", None, None)])
+    table = table_of([row | {"label": "Io, Ohio (1987 town)"}], EXAMPLE)
+    [target] = rewritten(table, 2, names=True, predicates=True, label=True).to_pylist()
+    assert (
+        " ".join(target)
+        == "[label_1] , in [label_6] , is a [label_8] town . Io Town lies by Big Io ."
+    )
+
+
+@pytest.mark.parametrize(
+    ("label", "copies"),
+    [
+        ("Ada Vale (painter)", ["Vale", "Ada"]),
+        ("The Lodger (2009 film)", ["Lodger", "2009"]),
+        ("Bank of Elm, Ohio", ["Bank of Elm", "Elm", "Bank", "Ohio"]),
+        ("Io", []),
+        ("", []),
+    ],
+)
+def test_a_labels_parts(label, copies):
+    parts, can_copy = label_parts(pa.array([label]))
+    assert parts.filter(can_copy).to_pylist() == copies
+
+
+@pytest.mark.parametrize(
+    ("target", "kept"),
+    [
+        ("A ( born [ext_1] ) b", "A ( born [ext_1] ) b"),
+        ("A ( born May 3 , [ext_1] ) b", "A b"),
+        (
+            "A ( Greek : Ιώ ( x ; y ) ; [ext_1] ; so ; [ext_3] ) b ( c )",
+            "A ( [ext_1] ; [ext_3] ) b",
+        ),
+        ("Hockey League ( NHL ) <item> ( IO )", "Hockey League ( NHL ) <item>"),
+        ("A ( b", "A ( b"),
+        ("A ) b ( c", "A ) b ( c"),
+        ("( b )", ""),
+    ],
+)
+def test_asides_that_the_input_cannot_give_are_cut(target, kept):
+    lists = pa.array([["("], target.split(), [], [")"]])
+    assert without_guessed_asides(lists[1:]).to_pylist() == [kept.split(), [], [")"]]
+
+
+@given(st.lists(st.lists(st.sampled_from(["(", ")", ";", "a", "1", "[ext_1]"])), max_size=4))
+def test_a_targets_asides_do_not_depend_on_its_neighbours(targets):
+    def cut(some):
+        return without_guessed_asides(pa.array(some, pa.list_(pa.string()))).to_pylist()
+
+    assert cut(targets) == [cut([target])[0] for target in targets]
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from model.systems.pointer import Pointer
 from pipeline.corpus import CorpusFolder
 from pipeline.errors import TriplepointError
 from pipeline.tokens import ITEM
-from tests.model.pointer_runs import TINY, trained_run
+from tests.model.pointer_runs import TINY, cuda, trained_run
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,9 @@ def run(once, demo_corpus):
 
 
 def train_tiny(corpus, out, **changes):
-    return train(corpus.path, out, **{"epochs": 2, "device": "cpu"} | TINY | changes)
+    return train(
+        corpus.path, out, **{"system": "pointer", "epochs": 2, "device": "cpu"} | TINY | changes
+    )
 
 
 def contents(folder):
@@ -174,8 +176,12 @@ def test_the_other_pointer_systems_train_and_generate(corpus, tmp_path, system, 
     assert all(g.text for g in run.generate(corpus.read("test")[:3], corpus.lexicon))
 
 
+def test_the_paper_preset_trains_the_papers_system(corpus, tmp_path):
+    assert train_tiny(corpus, tmp_path, system=None, preset="paper", epochs=1).system == "pointer"
+
+
 def test_two_processes_under_torchrun_learn_as_one_does(corpus, tmp_path, command):
-    settings = TINY | {"samples": 0, "dropout": 0, "epochs": 1, "learning_rate": 0.02}
+    settings = TINY | {"size": 32, "samples": 0, "dropout": 0, "epochs": 1, "learning_rate": 0.02}
     options = [f"--set={name}={value}" for name, value in settings.items()]
     done = command(
         *("torchrun", "--nproc-per-node=2", "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"),
@@ -183,7 +189,9 @@ def test_two_processes_under_torchrun_learn_as_one_does(corpus, tmp_path, comman
         *("--out", tmp_path / "two", "--device=cpu", *options),
     )
     assert "2 x cpu" in done.stderr and done.stdout.count("validation loss") == 1
-    one, two = train_tiny(corpus, tmp_path / "one", **settings), Record.load(tmp_path / "two")
+    one = train_tiny(corpus, tmp_path / "one", system=None, **settings)
+    two = Record.load(tmp_path / "two")
+    assert one.system == two.system == "grounded"
     assert two.finished and two.validation_loss == pytest.approx(one.validation_loss, rel=0.03)
 
 
@@ -196,7 +204,7 @@ def test_training_imports_nothing_that_a_gpu_machine_may_lack(corpus, tmp_path):
     assert json.loads((tmp_path / RECORD).read_text())["finished"]
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+@cuda
 def test_a_run_trained_on_a_gpu_generates_the_same_on_a_cpu(corpus, tmp_path):
     train(corpus.path, tmp_path, preset="small", epochs=3, device="cuda")
     rows = corpus.read("test")[:20]

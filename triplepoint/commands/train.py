@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from model.systems import DEFAULT_SYSTEM, SYSTEMS
+from model.systems import SYSTEMS
 from pipeline.errors import TriplepointError
 
 Device = Annotated[str, typer.Option(help="cpu, cuda or cuda:N. auto takes CUDA if there is any.")]
@@ -15,7 +15,13 @@ Device = Annotated[str, typer.Option(help="cpu, cuda or cuda:N. auto takes CUDA 
 def train(
     corpus: Annotated[Path, typer.Argument(help="A corpus folder.")],
     out: Annotated[Path, typer.Option(help="The run folder: new, or one to resume.")],
-    system: Annotated[str, typer.Option(help=f"One of {', '.join(SYSTEMS)}.")] = DEFAULT_SYSTEM,
+    system: Annotated[
+        str | None,
+        typer.Option(
+            help=f"One of {', '.join(SYSTEMS)}.",
+            show_default="grounded; pointer with --preset paper",
+        ),
+    ] = None,
     preset: Annotated[
         str, typer.Option(help="default, paper (exactly as published) or small (for a CPU).")
     ] = "default",

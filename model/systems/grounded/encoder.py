@@ -1,6 +1,7 @@
 """Triples that attend to each other, and slots that are known by their own features.
 
-Shapes, besides those of `Network`: E triples and S = E * (Q + 1) slots, R real triples in all.
+Shapes, besides those of `Network`: E triples, R real triples in all, and
+S = P + E * (Q + 1) slots, of which the first P hold the parts of the item's label.
 """
 
 from typing import NamedTuple
@@ -12,8 +13,8 @@ from torch.nn import functional
 from model.neural.network import Batch
 from model.neural.triples import pad_triples
 from model.neural.vocabulary import RARE
+from model.systems.grounded.label import PARTS
 from model.systems.grounded.settings import GroundedSettings
-from model.systems.grounded.targets import LEVELS
 from model.systems.pointer import NEVER
 
 HEADS = 4
@@ -28,6 +29,8 @@ class Encoded(NamedTuple):
     """[R, m]"""
     slots: Tensor
     """[R, Q + 1, e]"""
+    parts: Tensor
+    """[B, P, e]: the label's."""
 
 
 class GraphEncoder(nn.Module):
@@ -37,7 +40,8 @@ class GraphEncoder(nn.Module):
         self.forget = settings.forget
         self.embedding = nn.Embedding(sources, e, padding_idx=0)
         nn.init.normal_(self.embedding.weight, std=0.1)
-        self.level = nn.Parameter(torch.randn(len(LEVELS) + 1, e) * 0.1)
+        self.part = nn.Parameter(torch.randn(PARTS, e) * 0.1)
+        self.label, self.slot_of_part = nn.Linear(PARTS * e, e), nn.Linear(2 * e, e)
         self.ordinal = nn.Parameter(torch.randn(LAST_ORDINAL + 1, e) * 0.1)
         self.rank = nn.Parameter(torch.randn(q + 1, e) * 0.1)
         self.triple = nn.Linear(5 * e, m)
@@ -55,8 +59,9 @@ class GraphEncoder(nn.Module):
             tokens = torch.stack([sources[name].view(inputs * width, -1) for name in names], -1)
             return self.embedding(tokens[real]).sum(2)
 
-        about = torch.cat([sources[name] for name in ("class", "item_start", "item_end")], 1)
-        item = self.embedding(about).sum(1) + self.level[sources["level"][:, 0]]
+        words = self.embedding(sources["part_word"])
+        item = self.embedding(sources["class"][:, 0]) + self.label(words.flatten(1))
+        label = self.slot_of_part(torch.cat([words, item[:, None].expand_as(words)], 2)) + self.part
         forms = embedded("word", "shape")
         # The predicate's slot says nothing that the triple does not.
         forms = torch.cat([forms[:, :-1], torch.zeros_like(forms[:, -1:])], 1)
@@ -76,7 +81,7 @@ class GraphEncoder(nn.Module):
             triples = layer(triples, relations.to(triples.dtype), padding, batch)
         triples = self.norm(triples)
         slots = self.slot_of_triple(triples)[:, None] + self.slot_of_form(forms) + self.rank
-        return Encoded(item, triples, slots.tanh())
+        return Encoded(item, triples, slots.tanh(), label.tanh())
 
     def _forgetting(self, sources: dict[str, Tensor]) -> dict[str, Tensor]:
         """In training, make some inputs look new: most of their names and words are unknown."""
@@ -84,7 +89,7 @@ class GraphEncoder(nn.Module):
             return sources
         predicate = sources["predicate"]
         is_new = torch.rand(len(predicate), 1, device=predicate.device) < self.forget
-        shares = dict.fromkeys(("subject", "object", "word", "item_start", "item_end"), 0.85)
+        shares = dict.fromkeys(("subject", "object", "word", "part_word"), 0.85)
         shares |= {"predicate": 0.6, "first_word": 0.35, "last_word": 0.35}
         changed = {}
         for name, share in shares.items():

@@ -4,15 +4,15 @@ A triple has Q + 1 slots here. The last holds the words of its predicate.
 """
 
 import re
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.neural.ragged import relist, whole
+from model.neural.ragged import each_distinct, relist, whole
 from model.neural.vocabulary import RARE, SPECIALS
+from model.systems.grounded.label import PARTS, label_parts
 from pipeline.names import title, without_bracket
 from pipeline.tokens import UNKNOWN_TYPE
 
@@ -30,22 +30,17 @@ def predicate_phrase(predicate: str) -> str:
     return " ".join(word if word[1:] and word.isupper() else word.lower() for word in words)
 
 
-def each_distinct(strings: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
-    encoded = strings.dictionary_encode()
-    return change(encoded.dictionary).take(encoded.indices)
-
-
-def phrases(predicates: pa.Array) -> pa.Array:
+def predicate_phrases(predicates: pa.Array) -> pa.Array:
     return each_distinct(
         predicates, lambda some: pa.array(map(predicate_phrase, some.to_pylist()), pa.string())
     )
 
 
-def features(rows: pa.Table, q: int, copy_predicates: bool) -> dict[str, pa.Array]:
+def features(rows: pa.Table, q: int, *, predicates: bool, label: bool) -> dict[str, pa.Array]:
     triples = whole(rows["triples"])
     flat = triples.flatten()
     count, field = len(flat), flat.field
-    phrase = phrases(field("predicate"))
+    phrase = predicate_phrases(field("predicate"))
     words = pc.split_pattern(phrase, " ", max_splits=1)
     is_literal = field("datatype").is_valid()
     kind = pc.if_else(is_literal, field("object_token"), pc.coalesce(field("type"), ""))
@@ -63,7 +58,7 @@ def features(rows: pa.Table, q: int, copy_predicates: bool) -> dict[str, pa.Arra
         "object_node": pa.array(ends[:, 1]),
     }
 
-    offered = phrase if copy_predicates else pa.nulls(count, pa.string())
+    offered = phrase if predicates else pa.nulls(count, pa.string())
     order = np.c_[np.arange(count * q).reshape(count, q), count * q + np.arange(count)]
     slots = pa.concat_arrays([whole(rows["slots"]).flatten(), offered]).take(order.ravel())
     texts = slots.dictionary_encode()
@@ -80,22 +75,19 @@ def features(rows: pa.Table, q: int, copy_predicates: bool) -> dict[str, pa.Arra
         "shape": _shape(texts.dictionary).take(texts.indices).fill_null(UNKNOWN),
     }
 
-    label = pc.replace_substring_regex(whole(rows["label"]), r" \(.*\)$", "")
-    by_item = {
-        "class": pc.coalesce(whole(rows["type"]), UNKNOWN),
-        "item_start": pc.list_element(pc.split_pattern(label, " ", max_splits=1), 0),
-        "item_end": _last_word(label),
+    parts, can_copy = label_parts(whole(rows["label"]))
+    by_part = {
+        "part_word": _last_word(parts.fill_null("")),
+        "part_open": pa.array((can_copy & label).view(np.uint8)),
     }
     offsets = np.asarray(triples.offsets) - triples.offsets[0].as_py()
+    each = np.arange(len(rows) + 1, dtype=np.int32)
     return (
         {name: relist(triples, values) for name, values in by_triple.items()}
         | {n: pa.ListArray.from_arrays(offsets * (q + 1), v) for n, v in by_slot.items()}
-        | {name: one_each(values) for name, values in by_item.items()}
+        | {n: pa.ListArray.from_arrays(each * PARTS, v) for n, v in by_part.items()}
+        | {"class": pa.ListArray.from_arrays(each, pc.coalesce(whole(rows["type"]), UNKNOWN))}
     )
-
-
-def one_each(values: pa.Array) -> pa.Array:
-    return pa.ListArray.from_arrays(np.arange(len(values) + 1, dtype=np.int32), values)
 
 
 def _local(triples: pa.ListArray, numbers: np.ndarray) -> np.ndarray:

@@ -15,12 +15,15 @@ from model.neural.output import OutputLayer
 from model.neural.triples import pad_triples
 from model.neural.vocabulary import END, START, Vocabulary
 from model.systems.grounded.encoder import GraphEncoder, feed_forward
+from model.systems.grounded.label import PARTS
 from model.systems.grounded.settings import GroundedSettings
 from model.systems.pointer import FIRST_SLOT, NEVER, mix
 from pipeline.tokens import ITEM
 
 TIED_SCALE = 4.0
 """Brings the output table's rows to the size that the GRU's inputs need."""
+FIRST_SWITCH = 4.0
+"""Outweighs the slots at the start of training."""
 
 
 class Memory(NamedTuple):
@@ -62,7 +65,7 @@ class GroundedNetwork(Network):
     ) -> None:
         super().__init__()
         m, e = settings.size, settings.embedding_size
-        self.settings, self.per_triple, self.slots = settings, q + 1, (q + 1) * e_max
+        self.settings, self.per_triple, self.slots = settings, q + 1, PARTS + (q + 1) * e_max
         self.item_token, self.full_stop = targets.index[ITEM], targets.index.get(".", START)
         self.encoder = GraphEncoder(sources, q, settings)
         self.of_triple, self.of_slot = nn.Linear(m, 2 * m + e), nn.Linear(e, 2 * e)
@@ -79,16 +82,19 @@ class GroundedNetwork(Network):
     def remember(self, batch: Batch) -> tuple[Memory, Tensor]:
         """The inputs as the decoder reads them, and its first state [B, m]."""
         m, e = self.settings.size, self.settings.embedding_size
-        item, triples, slots = self.encoder(batch)
+        item, triples, slots, parts = self.encoder(batch)
         keys, values, pending = pad_triples(self.of_triple(triples), batch).split([m, m, e], 2)
         slots = pad_triples(self.of_slot(slots).flatten(1), batch).view(len(item), -1, 2 * e)
-        is_real, twin = batch.sources["predicate"] != 0, batch.sources["twin"] - 1
+        slots = torch.cat([self.of_slot(parts), slots], 1)
+        is_real, twin = batch.sources["predicate"] != 0, batch.sources["twin"]
+        own = torch.arange(1, PARTS + 1, device=twin.device) * batch.sources["part_open"]
+        twin = torch.cat([own, twin + PARTS * (twin > 0)], 1) - 1
         mean = pad_triples(triples, batch).sum(1) / is_real.sum(1, keepdim=True).clamp(min=1)
         closed = twin != torch.arange(twin.shape[1], device=twin.device)
         memory = Memory(
             *(keys * m**-0.5, values, pending, slots[..., :e] * e**-0.5, slots[..., e:]),
             *(item[:, None], NEVER * ~is_real[:, None], NEVER * closed[:, None]),
-            *(twin.clamp(min=0), batch.sources["node"]),
+            *(twin.clamp(min=0), nn.functional.pad(batch.sources["node"], (PARTS, 0))),
         )
         return memory, self.first(mean).tanh()
 
@@ -110,7 +116,7 @@ class GroundedNetwork(Network):
     def unsaid(self, memory: Memory, said: Tensor) -> Tensor:
         """[B, T, E]: 1 for each triple that has a node which the text has not yet named."""
         waiting = (memory.node[:, None] > 0) & ~said
-        return waiting.unflatten(2, (-1, self.per_triple)).any(3).to(memory.keys.dtype)
+        return waiting[..., PARTS:].unflatten(2, (-1, self.per_triple)).any(3).to(memory.keys.dtype)
 
     def gru_input(self, memory: Memory, vectors: Tensor, said: Tensor) -> Tensor:
         unsaid = self.unsaid(memory, said & self.settings.coverage)
@@ -123,10 +129,10 @@ class GroundedNetwork(Network):
         scores = hidden @ memory.keys.mT + eagerness * self.unsaid(memory, said) + memory.padding
         mixed = own + scores.softmax(2) @ memory.values
         word, query, switch, repeat = self.heads(mixed + self.feed(mixed)).split([e, e, 1, 1], 2)
-        by_triple = scores.repeat_interleave(self.per_triple, 2)
+        by_triple = nn.functional.pad(scores.repeat_interleave(self.per_triple, 2), (PARTS, 0))
         copies = query @ memory.slot_keys.mT + by_triple + repeat * said + memory.closed
-        # With nothing to copy, p_gen is 1.
-        switch = switch[..., 0].float().where((memory.closed == 0).any(2), -NEVER)
+        # Where no slot suits the query, or there is none, the switch turns from copying.
+        switch = switch[..., 0] + FIRST_SWITCH - copies.float().logsumexp(2)
         return Decoded(word, switch, copies.float().log_softmax(2))
 
     def teach(self, batch: Batch) -> tuple[Memory, Decoded]:
@@ -162,7 +168,7 @@ class GroundedNetwork(Network):
         copies += nn.functional.logsigmoid(-switch)[..., None] + memory.closed
         result[..., FIRST_SLOT : FIRST_SLOT + copies.shape[2]] = copies
         result[..., END] -= self.settings.omission * (self.unsaid(memory, said).sum(2) + ~has_item)
-        if self.settings.strict:
+        if self.settings.certainty:
             # Within a sentence, a capital makes a name.
             within = (tokens != START) & (tokens != self.full_stop)
             result[..., self.opens] += NEVER * within[..., None]
@@ -170,7 +176,9 @@ class GroundedNetwork(Network):
 
     def trace(self, batch: Batch) -> tuple[Tensor, Tensor]:
         _, (_, switch, copies) = self.teach(batch)
-        return switch.sigmoid(), copies.exp().unflatten(2, (-1, self.per_triple)).sum(3)
+        return switch.sigmoid(), copies[..., PARTS:].softmax(2).unflatten(
+            2, (-1, self.per_triple)
+        ).sum(3)
 
     def _no_slots(self, like: Tensor) -> Tensor:
         """Offsets that keep the softmax over words from choosing a slot by its position."""

@@ -1,6 +1,6 @@
 """The settings of `grounded`. docs/grounded.md lists them."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass
 
 from model.neural.settings import PRESETS, Settings
 
@@ -12,29 +12,38 @@ class GroundedSettings(Settings):
     coverage: bool = True
     """Tell the decoder which nodes it has named."""
     copy_predicates: bool = True
+    copy_label: bool = True
+    cut_asides: bool = True
+    """Train without the brackets that an input could never give."""
     forget: float = 0.05
     """The share of training inputs that are made to look new."""
 
-    level: int = 0
-    """Write like the training texts of this level. 0 is those that copy every name and number."""
-    strict: bool = True
-    """The beam writes no name or number that the input lacks."""
+    certainty: float = 0.5
+    """A name or number that the input lacks needs a probability above this. 1 allows none."""
+    reward: float = 1.0
+    """What each token earns in the beam, in nats, up to `rewarded` tokens."""
+    rewarded: int = 40
     omission: float = 0.0
     """What ending costs the beam, in nats, for each triple that it has not said."""
 
 
-def _extended(settings: Settings) -> GroundedSettings:
-    return GroundedSettings(**{f.name: getattr(settings, f.name) for f in fields(Settings)})
-
-
+_RECIPE = {"muon": True, "pool": 12, "table_rate": 8.0, "length_penalty": 0.0}
+_SIZES = {
+    "default": {"embedding_size": 256, "graph_layers": 2, "learning_rate": 1.5e-3},
+    "small": {"batch_size": 64, "learning_rate": 3e-3},
+}
 GROUNDED_PRESETS = {
-    "default": replace(_extended(PRESETS["default"]), embedding_size=256, graph_layers=2),
-    "small": _extended(PRESETS["small"]),
+    name: GroundedSettings(**asdict(PRESETS[name]) | _RECIPE | own) for name, own in _SIZES.items()
 }
 COMPLETE_TEXTS = {
     "graph_layers": 2,
+    "copy_label": False,
+    "cut_asides": False,
     "dropout": 0.1,
     "forget": 0.3,
+    "pool": 4,
+    "certainty": 1.0,
+    "reward": 0.0,
     "omission": 3.0,
     "repeat": 0,
     "length_penalty": 1.0,

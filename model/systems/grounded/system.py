@@ -12,16 +12,17 @@ import torch
 from model.metrics.evidence import Evidence, folded_words
 from model.neural.beam import Search
 from model.neural.examples import Examples
-from model.neural.ragged import whole
 from model.neural.system import NeuralSystem
 from model.system import Word
 from model.systems.grounded import features, targets
+from model.systems.grounded.asides import without_guessed_asides
+from model.systems.grounded.label import PARTS, label_parts, part_token
 from model.systems.grounded.network import GroundedNetwork
 from model.systems.grounded.settings import COMPLETE_TEXTS, GROUNDED_PRESETS, GroundedSettings
 from model.systems.pointer import FIRST_SLOT
 from pipeline.corpus import CorpusFolder, Manifest
 from pipeline.errors import TriplepointError
-from pipeline.tokens import ITEM, NUMBER, YEAR, slot_of, slot_token, token_text
+from pipeline.tokens import ITEM, NUMBER, YEAR, slot_token, token_text
 
 
 class Grounded(NeuralSystem):
@@ -40,13 +41,10 @@ class Grounded(NeuralSystem):
         if preset not in cls.presets:
             raise TriplepointError(
                 "`grounded` is not the paper's system, so it has no `paper` preset. "
-                "Add --system pointer, or choose another preset."
+                "Choose --system pointer, or another preset."
             )
         usual = COMPLETE_TEXTS if corpus.name == "webnlg" else {}
-        chosen = super().choose_settings(preset, corpus, {**usual, **changes})
-        if chosen["level"] > len(targets.LEVELS):
-            raise TriplepointError(f"The setting level must be at most {len(targets.LEVELS)}.")
-        return chosen
+        return super().choose_settings(preset, corpus, {**usual, **changes})
 
     def reserved(self) -> list[str]:
         q = self.lexicon.q
@@ -55,20 +53,23 @@ class Grounded(NeuralSystem):
             for triple in range(self.lexicon.e_max)
             for rank in range(q + 1)
         ]
-        return [*slots, ITEM]
+        return [*map(part_token, range(1, PARTS + 1)), *slots, ITEM]
 
     def sources(self, rows: pa.Table) -> dict[str, pa.Array]:
-        if "target" in rows.column_names:
-            level = targets.levels(whole(rows["target"]))
-        else:
-            level = np.full(len(rows), self.settings.level, np.uint8)
-        read = features.features(rows, self.lexicon.q, self.settings.copy_predicates)
-        return read | {"level": features.one_each(pa.array(level))}
+        predicates, label = self.settings.copy_predicates, self.settings.copy_label
+        return features.features(rows, self.lexicon.q, predicates=predicates, label=label)
 
     def targets(self, rows: pa.Table) -> pa.Array:
-        # The paper's targets have lost their numbers, so they cannot be laid beside the text.
-        names, predicates = not self.lexicon.paper, self.settings.copy_predicates
-        return targets.rewritten(rows, self.lexicon.q, names=names, predicates=predicates)
+        settings = self.settings
+        lists = targets.rewritten(
+            rows,
+            self.lexicon.q,
+            # The paper's targets have lost their numbers, so they cannot be laid beside the text.
+            names=not self.lexicon.paper,
+            predicates=settings.copy_predicates,
+            label=settings.copy_label,
+        )
+        return without_guessed_asides(lists) if settings.cut_asides else lists
 
     def prepare(self, corpus: CorpusFolder) -> tuple[Examples, Examples]:
         training, validation = super().prepare(corpus)
@@ -92,22 +93,28 @@ class Grounded(NeuralSystem):
 
     def search(self, beam: int) -> Search:
         """A name is copied once, unless the texts repeat their phrases, and so their names."""
-        tokens = self.reserved() if self.settings.repeat else ()
-        slots = [FIRST_SLOT + number for number, token in enumerate(tokens) if slot_of(token)]
-        return replace(super().search(beam), once=slots)
+        search, settings, index = super().search(beam), self.settings, self.target_vocabulary.index
+        names = [index[token] for token in self.reserved() if not token.startswith("[predicate")]
+        masked = [index[t] for t in (YEAR, NUMBER) if self.lexicon.paper and t in index]
+        return replace(
+            search,
+            banned=(*search.banned, *masked),
+            once=names if settings.repeat else (),
+            certainty=settings.certainty,
+            reward=settings.reward,
+            rewarded=settings.rewarded,
+        )
 
-    def forbidden(self, rows: pa.Table) -> torch.Tensor:
-        """The placeholders, and each name or number with a word that the row's input lacks."""
-        vocabulary = self.target_vocabulary
-        mask = np.zeros((len(rows), len(vocabulary)), bool)
-        if self.settings.strict:
-            mask[:, [n for claims in self._claims.values() for n, _ in claims]] = True
-            for banned, row in zip(mask, rows.to_pylist(), strict=True):
-                known = Evidence.of(row, self.lexicon).words
-                claims = (claim for word in known for claim in self._claims.get(word, ()))
-                banned[[number for number, words in claims if known.issuperset(words)]] = False
-        if self.lexicon.paper:
-            mask[:, [vocabulary.index[t] for t in (YEAR, NUMBER) if t in vocabulary.index]] = True
+    def forbidden(self, rows: pa.Table) -> torch.Tensor | None:
+        """Each name or number with a word that the row's input lacks."""
+        if not self.settings.certainty:
+            return None
+        mask = np.zeros((len(rows), len(self.target_vocabulary)), bool)
+        mask[:, [number for claims in self._claims.values() for number, _ in claims]] = True
+        for banned, row in zip(mask, rows.to_pylist(), strict=True):
+            known = Evidence.of(row, self.lexicon).words
+            claims = (claim for word in known for claim in self._claims.get(word, ()))
+            banned[[number for number, words in claims if known.issuperset(words)]] = False
         return torch.from_numpy(mask)
 
     @cached_property
@@ -123,10 +130,13 @@ class Grounded(NeuralSystem):
 
     def realise(self, row: dict[str, Any], tokens: list[str], seed: int) -> list[Word]:
         name, q = self.lexicon.item_name(row["label"]), self.lexicon.q
-        words = []
+        words, (parts, _) = [], label_parts(pa.array([row["label"]]))
         for token in tokens:
-            triple, rank = divmod(self.target_vocabulary.index[token] - FIRST_SLOT, q + 1)
-            if not 0 <= triple < self.lexicon.e_max:
+            place = self.target_vocabulary.index[token] - FIRST_SLOT
+            triple, rank = divmod(place - PARTS, q + 1)
+            if 0 <= place < PARTS:
+                words.append(Word(token, parts[place].as_py()))
+            elif not 0 <= triple < self.lexicon.e_max:
                 words.append(Word(token, token_text(token, name, ())))
             elif rank < q:
                 slot = triple * q + rank

@@ -1,89 +1,68 @@
 """Targets in which all that the input holds is copied, so the decoder knows what it has said."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.neural.ragged import whole
-from model.systems.grounded.features import phrases
+from model.neural.ragged import relist, whole
+from model.systems.grounded.features import predicate_phrases
+from model.systems.grounded.label import PARTS, label_parts, part_token
+from model.systems.grounded.phrases import Phrases, replace_phrases
 from pipeline.names import title, without_bracket
 from pipeline.slots import InputTriple
-from pipeline.tokens import slot_token
-
-Edit = tuple[int, int, str]
-"""The tokens from one position to another, and the token that takes their place."""
-
-LEVELS = (1, 2, 4, 7)
-"""A target's level is how many of these its uncopied names and numbers reach."""
+from pipeline.tokens import ITEM, slot_token
 
 
 def predicate_token(triple: int) -> str:
     return f"[predicate_{triple}]"
 
 
-def rewritten(rows: pa.Table, q: int, *, names: bool, predicates: bool) -> pa.Array:
-    """With `names`, an input entity in any wording becomes one of its slots."""
-    lists = whole(rows["target"])
-    tokens = lists.flatten()
-    offsets = np.asarray(lists.offsets) - lists.offsets[0].as_py()
-    edits = [
-        *(_reworded_names(rows, offsets.tolist(), q) if names else ()),
-        *(_predicate_phrases(rows, lists) if predicates else ()),
-    ]
-    choice, taken = np.arange(len(tokens)), bytearray(len(tokens))
-    for number, (start, stop, _) in enumerate(edits):
-        if not any(taken[start:stop]):
-            taken[start:stop] = b"\1" + b"\2" * (stop - start - 1)
-            choice[start] = len(tokens) + number
-    kept = np.frombuffer(taken, np.uint8) < 2
-    pool = pa.concat_arrays([tokens, pa.array([edit[2] for edit in edits], pa.string())])
-    before = np.r_[0, kept.cumsum()].astype(np.int32)
-    return pa.ListArray.from_arrays(before[offsets], pool.take(choice[kept]))
+def rewritten(rows: pa.Table, q: int, *, names: bool, predicates: bool, label: bool) -> pa.Array:
+    """The targets, with a token for each phrase that the input offers. The longest phrase wins.
+
+    With `names`, an input entity in any wording becomes one of its slots.
+    """
+    lists, wanted = whole(rows["target"]), []
+    if names:
+        wanted.append(_reworded_names(rows, q))
+    if predicates:
+        wanted.append(_predicates(rows))
+    if label:
+        parts, can_copy = label_parts(whole(rows["label"]))
+        at = np.flatnonzero(can_copy)
+        tokens = _named(part_token, at % PARTS)
+        wanted.append(Phrases(at // PARTS, parts.take(at), tokens, alone=True))
+        lengths = np.asarray(pc.utf8_length(parts).fill_null(0)) * can_copy
+        lists = relist(lists, _shortened_items(rows, lists.flatten(), lengths))
+    return replace_phrases(lists, wanted) if wanted else lists
 
 
-def levels(targets: pa.Array) -> np.ndarray:
-    """How far each target goes beyond its input: 0 if it copies all its names and numbers."""
-    tokens = targets.flatten().dictionary_encode()
-    numbers, owner = np.asarray(tokens.indices), np.asarray(pc.list_parent_indices(targets))
-    is_name = np.asarray(pc.match_substring_regex(tokens.dictionary, r"^[\p{Lu}\d]"))[numbers]
-    is_stop = np.asarray(pc.equal(tokens.dictionary, "."))[numbers]
-    is_name[:1] = False
-    is_name[1:] &= ~is_stop[:-1] & (owner[1:] == owner[:-1])
-    counts = np.bincount(owner[is_name], minlength=len(targets))
-    return np.searchsorted(LEVELS, counts, side="right").astype(np.uint8)
+def _named(token: Callable[[int], str], indices: np.ndarray) -> pa.Array:
+    return pa.array([token(n + 1) for n in range(indices.max(initial=0) + 1)]).take(indices)
 
 
-def _reworded_names(rows: pa.Table, offsets: list[int], q: int) -> Iterator[Edit]:
+def _predicates(rows: pa.Table) -> Phrases:
+    triples = whole(rows["triples"])
+    owner = np.asarray(pc.list_parent_indices(triples))
+    place = np.arange(len(owner)) - np.searchsorted(owner, owner)
+    texts = predicate_phrases(triples.flatten().field("predicate"))
+    return Phrases(owner, texts, _named(predicate_token, place))
+
+
+def _reworded_names(rows: pa.Table, q: int) -> Phrases:
     mentions = whole(rows["mentions"])
     flat = mentions.flatten()
     reworded = pc.and_(flat.field("slot").is_null(), flat.field("triple").is_valid())
-    affected = pc.unique(pc.list_parent_indices(mentions).filter(reworded))
-    for index, row in zip(affected.to_pylist(), rows.take(affected).to_pylist(), strict=True):
-        starts = _token_starts(row)
-        for mention in row["mentions"]:
-            if mention["triple"] and not mention["slot"]:
-                inside = [
-                    n for n, at in enumerate(starts) if mention["start"] <= at < mention["end"]
-                ]
-                if inside and (slot := _plainest_slot(row, mention["entity"], q)):
-                    yield offsets[index] + inside[0], offsets[index] + inside[-1] + 1, slot
-
-
-def _token_starts(row: dict[str, Any]) -> list[int]:
-    """Where in the summary each token of the target starts."""
-    text, position, starts = row["summary"], 0, []
-    copied = {
-        m["start"]: m["end"] for m in row["mentions"] if m["slot"] or m["entity"] == row["item"]
-    }
-    for token in row["target"]:
-        while text[position].isspace():
-            position += 1
-        starts.append(position)
-        position = copied.get(position, position + len(token))
-    return starts
+    owner = pc.list_parent_indices(mentions).filter(reworded)
+    inputs = rows.select(["summary", "triples", "slots"]).take(owner).to_pylist()
+    texts, tokens = [], []
+    for mention, row in zip(flat.filter(reworded).to_pylist(), inputs, strict=True):
+        tokens.append(_plainest_slot(row, mention["entity"], q))
+        texts.append(row["summary"][mention["start"] : mention["end"]] if tokens[-1] else "")
+    return Phrases(np.asarray(owner), pa.array(texts, pa.string()), pa.array(tokens, pa.string()))
 
 
 def _plainest_slot(row: dict[str, Any], term: str, q: int) -> str | None:
@@ -97,27 +76,13 @@ def _plainest_slot(row: dict[str, Any], term: str, q: int) -> str | None:
     return slot_token(min(slots)[1]) if slots else None
 
 
-def _predicate_phrases(rows: pa.Table, lists: pa.Array) -> Iterator[Edit]:
-    """Each place where a target spells out a predicate of its input, the longest first."""
-    triples, tokens = whole(rows["triples"]), lists.flatten()
-    owner = np.asarray(pc.list_parent_indices(triples))
-    words = pc.split_pattern(phrases(triples.flatten().field("predicate")), " ")
-    wanted = pa.table(
-        {"row": owner, "word": pc.list_element(words, 0), "triple": np.arange(len(owner))}
-    )
-    token_owner = np.asarray(pc.list_parent_indices(lists))
-    written = pa.table({"row": token_owner, "word": tokens, "at": np.arange(len(tokens))})
-    written = written.filter(pc.is_in(tokens, pc.unique(wanted["word"])))
-    pairs = wanted.join(written, ["row", "word"], join_type="inner", use_threads=False)
-    triple, at = pairs["triple"].to_numpy(), pairs["at"].to_numpy()
-    first_word = np.asarray(words.offsets)
-    length = np.diff(first_word)[triple]
-    matches = at + length <= np.searchsorted(token_owner, owner[triple], side="right")
-    for step in range(1, length.max(initial=0)):
-        going = np.flatnonzero(matches & (length > step))
-        expected = words.flatten().take(first_word[triple[going]] + step)
-        matches[going] = np.asarray(pc.equal(tokens.take(at[going] + step), expected))
-    number = triple - np.searchsorted(owner, owner[triple]) + 1
-    found = np.c_[at, at + length, number][matches]
-    for start, stop, n in found[np.lexsort((found[:, 2], found[:, 0] - found[:, 1]))].tolist():
-        yield start, stop, predicate_token(n)
+def _shortened_items(rows: pa.Table, tokens: pa.Array, lengths: np.ndarray) -> pa.Array:
+    """Where the text calls the item by a part of its label, as told by its length, copy that."""
+    mentions = whole(rows["mentions"])
+    flat, owner = mentions.flatten(), pc.list_parent_indices(mentions)
+    of_item = pc.equal(flat.field("entity"), whole(rows["item"]).take(owner))
+    flat, owner = flat.filter(of_item), np.asarray(owner.filter(of_item))
+    written = np.asarray(pc.subtract(flat.field("end"), flat.field("start")))
+    fits = lengths.reshape(-1, PARTS)[owner] == written[:, None]
+    parts = pc.if_else(fits.any(1), _named(part_token, fits.argmax(1)), ITEM)
+    return pc.replace_with_mask(tokens, pc.equal(tokens, ITEM), parts)

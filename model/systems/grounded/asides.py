@@ -1,0 +1,47 @@
+"""Targets without the asides in brackets that their inputs could never give.
+
+A model that has learnt "Name (born" must go on with something, even if its input has no date.
+"""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.neural.ragged import filtered
+
+
+def without_guessed_asides(lists: pa.Array) -> pa.Array:
+    """Semicolons divide a bracket into asides. A bracket goes if none of them stays.
+
+    An aside stays if it copies something, and holds no other number and no foreign word. So does
+    an abbreviation after a name that is written out: "National Football League (NFL)".
+    """
+    tokens = lists.flatten().dictionary_encode()
+    numbers, owner = np.asarray(tokens.indices), np.asarray(pc.list_parent_indices(lists))
+
+    def matching(pattern: str) -> np.ndarray:
+        return np.asarray(pc.match_substring_regex(tokens.dictionary, pattern))[numbers]
+
+    opens, closes = matching(r"^\($"), matching(r"^\)$")
+    # A target whose brackets do not pair up stays as it is.
+    pairs_up = np.bincount(owner, opens.astype(int) - closes)[owner] == 0
+    opens, closes = opens & pairs_up, closes & pairs_up
+    depth = (opens.astype(int) - closes).cumsum() + closes
+    inside = np.flatnonzero(depth > 0)
+    first, last, semicolon = ((m & (depth == 1))[inside] for m in (opens, closes, matching("^;$")))
+    divides = first | last | semicolon
+    aside, bracket = divides.cumsum(), first.cumsum()
+
+    def holds(marked: np.ndarray) -> np.ndarray:
+        return np.bincount(aside, marked[inside])[aside] > 0
+
+    after_name = np.roll(matching(r"^\p{Lu}\p{Ll}"), 2) & np.roll(opens, 1)
+    is_given = matching(r"^\[(ext|label)_") | matching(r"^\p{Lu}{2,4}$") & after_name
+    stays = holds(is_given) & ~holds(matching(r"^\d|[^\x00-\x7f–]"))
+    words = stays & ~divides
+    so_far = words.cumsum()
+    follows_words = so_far > so_far[first][bracket - 1]
+    has_words = np.bincount(bracket, words)[bracket] > 0
+    kept = np.ones(len(numbers), bool)
+    kept[inside] = words | (first | last) & has_words | semicolon & stays & follows_words
+    return filtered(lists, kept)
