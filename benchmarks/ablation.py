@@ -1,75 +1,89 @@
 """What each part of `grounded` is worth, on the validation split.
 
-Each variant is scored twice: on the inputs as they are, and "as new", with their entities and
-predicates made unknown to the encoder. WebNLG's validation split has no unseen category, so that
-is the only view of unseen inputs that does not touch the test split.
+WebNLG's validation split has no unseen category. So on WebNLG some categories are taken out of
+training, and only those are scored.
 """
 
 import argparse
+import shutil
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from model.evaluation.split import Split
 from model.metrics.measures import value
 from model.run import Run, train
 from model.systems.grounded.system import Grounded
-from pipeline.names import DBO, DBR
-from pipeline.tokens import UNKNOWN_TYPE
+from pipeline.corpus import CorpusFolder
 
-IN_TRAINING = {"coverage": False, "graph_layers": 0, "copy_predicates": False, "forget": 0.0}
-IN_THE_BEAM = {"strict": False, "omission": 0.0, "level": 4}
-MEASURES = ("bleu4", "triples_expressed", "unsupported", "repetition")
+IN_THE_BEAM = [("certainty", 0), ("certainty", 1), ("reward", 0), ("omission", 0)]
+IN_TRAINING = {
+    "muon": False,
+    "coverage": False,
+    "graph_layers": 0,
+    "copy_label": False,
+    "cut_asides": False,
+    "copy_predicates": False,
+    "forget": 0,
+}
+HELD_OUT = ["Airport", "Astronaut", "ComicsCharacter", "SportsTeam"]
+MEASURES = ("bleu4", "triples_expressed", "unsupported", "entity_missing")
 
 
-def as_new(rows: pa.Table) -> pa.Table:
-    records = rows.to_pylist()
-    for triple in (triple for record in records for triple in record["triples"]):
-        triple["predicate"] = triple["predicate"].replace(DBO, "http://example.org/")
-        for token in ("subject_token", "object_token"):
-            if triple[token].startswith(DBR):
-                triple[token] = UNKNOWN_TYPE
-    return pa.Table.from_pylist(records, rows.schema)
+def held_out(corpus: CorpusFolder, out: Path) -> Path:
+    """A copy that trains without the held-out categories, and validates on them alone."""
+    shutil.copytree(corpus.path, out, dirs_exist_ok=True)
+    is_held = pc.field("category").isin(HELD_OUT)
+    manifest = replace(corpus.manifest, splits={}, files={})
+    for split, wanted in (("train", ~is_held), ("validation", is_held)):
+        rows, name = corpus.read(split).filter(wanted), f"data/{split}.parquet"
+        pq.write_table(rows, out / name)
+        manifest.splits[split], manifest.files[name] = len(rows), (out / name).stat().st_size
+    manifest.save(out)
+    return out
 
 
 def report(name: str, run: Run, split: Split, **changes: Any) -> None:
     model = Grounded(run.path, run.lexicon, run.record.settings | changes, "auto")
     model.load()
-    run, lexicon = replace(run, model=model), split.corpus.lexicon
-    texts = [[[g.text for g in run.generate(r, lexicon)]] for r in (split.rows, as_new(split.rows))]
-    usual, new = split.count(texts, ["bleu4"])
-    figures = [*(value(usual, measure) for measure in MEASURES), value(new, "bleu4")]
-    print(f"| {name} |", " | ".join(f"{figure:.1f}" for figure in figures), "|", flush=True)
+    texts = [g.text for g in replace(run, model=model).generate(split.rows, split.corpus.lexicon)]
+    [counts] = split.count([[texts]], ["bleu4"])
+    figures = [f"{value(counts, m):.1f}" if m in counts else "" for m in MEASURES]
+    print(f"| {name} | {run.record.seconds:.0f} |", " | ".join(figures), "|", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpus", type=Path, required=True)
+    parser.add_argument("--corpus", type=CorpusFolder, required=True)
     parser.add_argument("--runs", type=Path, required=True, help="a folder for the trained runs")
     parser.add_argument("--epochs", type=int)
-    parser.add_argument("--inputs", type=int, default=872)
-    parser.add_argument("--beam-only", action="store_true", help="train only the whole system")
+    parser.add_argument("--inputs", type=int, default=1000)
+    parser.add_argument("--without", nargs="*", choices=IN_TRAINING, default=list(IN_TRAINING))
     options = parser.parse_args()
-    split = Split(options.corpus, "validation")
-    split.rows = split.rows.take(
-        np.unique(np.linspace(0, len(split) - 1, options.inputs, dtype=int))
-    )
+    corpus = options.corpus.path
+    if options.corpus.manifest.name == "webnlg":
+        corpus = held_out(options.corpus, options.runs / "corpus")
+    split = Split(corpus, "validation")
+    spread = np.linspace(0, len(split) - 1, options.inputs, dtype=int)
+    split.rows = split.rows.take(np.unique(spread))
 
     def trained(name: str, **changes: Any) -> Run:
-        train(options.corpus, options.runs / name, "grounded", "small", options.epochs, **changes)
+        train(corpus, options.runs / name, "grounded", "small", options.epochs, **changes)
         return Run.load(options.runs / name)
 
-    print("| variant |", " | ".join(MEASURES), "| bleu4 as new |")
+    print(f"{len(split):,} inputs\n| variant | seconds |", " | ".join(MEASURES), "|")
     whole = trained("whole")
     report("whole", whole, split)
-    for name, setting in IN_THE_BEAM.items():
+    for name, setting in IN_THE_BEAM:
         if whole.record.settings[name] != setting:
             report(f"{name}={setting}", whole, split, **{name: setting})
-    for name, setting in {} if options.beam_only else IN_TRAINING.items():
-        report(f"{name}={setting}", trained(name, **{name: setting}), split)
+    for name in options.without:
+        if whole.record.settings[name]:
+            report(f"without {name}", trained(name, **{name: IN_TRAINING[name]}), split)
 
 
 if __name__ == "__main__":

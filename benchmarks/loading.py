@@ -47,11 +47,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=CorpusFolder, required=True)
     parser.add_argument("--rows", type=int, default=4_000_000)
+    parser.add_argument("--system", default="pointer", choices=["pointer", "grounded"])
     options = parser.parse_args()
     corpus = Repeated(options.corpus, options.rows)
 
     started = time.perf_counter()
-    system = untrained(corpus, "default", "cpu")
+    system = untrained(corpus, "default", "cpu", options.system)
     examples, _ = system.prepare(corpus)
     batches = examples.shuffled(
         system.settings.batch_size, system.settings.pool, np.random.default_rng(0)
@@ -69,9 +70,11 @@ def main() -> None:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     peak *= 1 if sys.platform == "darwin" else 1024
 
-    fast, plain = len(examples) / seconds, plain_rate(corpus)
+    fast = len(examples) / seconds
     print(f"{len(examples):,} rows start in {seconds:.1f} s, in {peak / 1e9:.2f} GB at most")
-    print(f"{fast:,.0f} rows/s against {plain:,.0f} in plain Python: {fast / plain:.1f} times")
+    if options.system == "pointer":
+        plain = plain_rate(corpus)
+        print(f"{fast:,.0f} rows/s against {plain:,.0f} in plain Python: {fast / plain:.1f} times")
     print(f"Making batches takes {share:.2%} of training")
 
 

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -18,13 +19,18 @@ from model.neural.examples import Examples
 from model.neural.hardware import training_on
 from model.neural.optimiser import Optimiser, rate
 from model.neural.trainer import Trainer, initialise
+from model.systems import system_class
 from model.systems.pointer import Pointer
 from pipeline.corpus import CorpusFolder
 
 
-def untrained(corpus: CorpusFolder, preset: str, device: str, **changes: int) -> Pointer:
-    settings = Pointer.choose_settings(preset, corpus.manifest, changes)
-    return Pointer(Path(), corpus.lexicon, settings, device)
+def untrained(
+    corpus: CorpusFolder, preset: str, device: str, name: str = "pointer", **changes: int
+) -> Any:
+    kind = system_class(name)
+    return kind(
+        Path(), corpus.lexicon, kind.choose_settings(preset, corpus.manifest, changes), device
+    )
 
 
 def trainer_of(system: Pointer, exact: bool) -> Trainer:
@@ -124,6 +130,10 @@ def main() -> None:
         for name, exact, steps in (("fast, exact", True, 9), ("fast", False, 27)):
             fast = fast_speed(trainer_of(system, exact), training, steps * scale)
             print(f"{name:19}  {fast:9,.1f} examples/s  {fast / plain:.1f} times")
+        system = untrained(options.corpus, options.preset, options.device, "grounded", **changes)
+        training, _ = system.prepare(options.corpus)
+        own = fast_speed(trainer_of(system, exact=False), training, steps * scale)
+        print(f"grounded             {own:9,.1f} examples/s  {own / fast:.2f} of the pointer's")
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ PREFIXES = {
 
 # The characters that the dumps percent-encode in an IRI. All others stand as they are.
 _ESCAPES = {ord(c): f"%{ord(c):02X}" for c in '"#%<>?[\\]^`{|}'} | {ord(" "): "_"}
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _BRACKET = re.compile(r"\s+\([^()]*\)$")
 
 
@@ -49,6 +50,11 @@ def title(iri: str) -> str:
     """The name in an IRI, which stands in for a missing label."""
     local = iri[len(DBR) :] if iri.startswith(DBR) else re.split("[/#:]", iri.rstrip("/#"))[-1]
     return unquote(local).replace("_", " ")
+
+
+def spelt_out(name: str) -> str:
+    """`orbital Period` for `orbitalPeriod`, and `UTC Offset` for `UTCOffset`."""
+    return _HUMP.sub(" ", name)
 
 
 def without_bracket(label: str) -> str:

@@ -8,14 +8,13 @@ from itertools import accumulate
 from typing import Any
 
 from pipeline import literals
-from pipeline.names import title, without_bracket
+from pipeline.names import spelt_out, title, without_bracket
 from pipeline.slots import Entity, InputTriple, Lexicon, label_forms
 
 WORD = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?(?:st|nd|rd|th|s)?(?!\w)|[^\W_]+")
 _SPLIT_NUMBER = re.compile(r"(?<=\d) (\.(?= \d)|,(?= \d{3}\b)) ")
 _NUMBER = re.compile(r"0*([\d,]*\d(?:\.\d*[1-9])?)(?:\.?0*)(?:st|nd|rd|th)?")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z\d])")
 
 Span = tuple[int, int]
 
@@ -119,4 +118,4 @@ def _literal_forms(literal: str, datatype: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 12)
 def _class_words(iri: str | None) -> str:
-    return _HUMP.sub(" ", title(iri or ""))
+    return spelt_out(title(iri or ""))

@@ -33,6 +33,8 @@ class Search:
     reward: float = 0.0
     """What each of the first `rewarded` tokens adds to a summary's rank, in nats."""
     rewarded: int = 0
+    debt: Callable[[State], Tensor] | None = None
+    """What each hypothesis [B, K] pays for ending in this state, in nats."""
 
     def rank(self, log_probability: Score, length: int) -> Score:
         total = log_probability + self.reward * min(length, self.rewarded)
@@ -47,6 +49,7 @@ class Hypothesis(NamedTuple):
     tokens: list[int]
     """Without `<start>` and `<end>`."""
     log_probability: float
+    """Less its debt."""
 
 
 @torch.inference_mode()
@@ -81,6 +84,8 @@ def beam_search(
         scores, parents, tokens = _top(totals, search.beam)
 
         ends = ((ended >= scores[:, -1:]) | (length == search.longest)) & (length > 0)
+        if search.debt:
+            ended -= search.debt(state)
         found = inputs[ends.nonzero()[:, 0]], history[ends][:, 1:], ended[ends]
         for index, *hypothesis in zip(*(tensor.tolist() for tensor in found), strict=True):
             finished[index].append(Hypothesis(*hypothesis))

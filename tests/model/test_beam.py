@@ -61,6 +61,11 @@ def test_a_reward_lengthens_a_summary_up_to_its_limit():
     assert search_chain(table, Search(2, 9, reward=1.2, rewarded=2)) == [[A]]
 
 
+def test_a_debt_that_cannot_be_paid_does_not_keep_a_summary_from_ending():
+    table = chain({(START, A): 1, (A, END): 0.9, (A, B): 0.05, (B, A): 0.5, (B, B): 0.5})
+    assert search_chain(table, Search(2, 9, debt=lambda state: torch.tensor(20.0))) == [[A]]
+
+
 def test_a_forbidden_token_passes_only_where_the_model_is_certain_enough():
     table = chain({(START, A): 0.7, (START, B): 0.3, (A, END): 1, (B, END): 1})
     forbidden = torch.arange(7)[None] == A

@@ -148,6 +148,7 @@ def test_a_labels_parts(label, copies):
             "A ( [ext_1] ; [ext_3] ) b",
         ),
         ("Hockey League ( NHL ) <item> ( IO )", "Hockey League ( NHL ) <item>"),
+        ("A [ a ] , ( b ) , c", "A , c"),
         ("A ( b", "A ( b"),
         ("A ) b ( c", "A ) b ( c"),
         ("( b )", ""),
@@ -158,7 +159,7 @@ def test_asides_that_the_input_cannot_give_are_cut(target, kept):
     assert without_guessed_asides(lists[1:]).to_pylist() == [kept.split(), [], [")"]]
 
 
-@given(st.lists(st.lists(st.sampled_from(["(", ")", ";", "a", "1", "[ext_1]"])), max_size=4))
+@given(st.lists(st.lists(st.sampled_from(["(", ")", ";", ",", "a", "1", "[ext_1]"])), max_size=4))
 def test_a_targets_asides_do_not_depend_on_its_neighbours(targets):
     def cut(some):
         return without_guessed_asides(pa.array(some, pa.list_(pa.string()))).to_pylist()

@@ -12,7 +12,7 @@ from triplepoint.commands.train import Device
 
 def demo(
     out: Annotated[Path, typer.Option(help="A folder for the corpus and the run.")] = Path("demo"),
-    epochs: Annotated[int | None, typer.Option(min=1, help="Fewer is quicker.")] = None,
+    epochs: Annotated[int, typer.Option(min=1, help="Fewer is quicker.")] = 3,
     device: Device = "auto",
 ) -> None:
     """Build a small made-up corpus, train on it, and summarise entities that it has never seen."""

@@ -22,7 +22,7 @@ def without_guessed_asides(lists: pa.Array) -> pa.Array:
     def matching(pattern: str) -> np.ndarray:
         return np.asarray(pc.match_substring_regex(tokens.dictionary, pattern))[numbers]
 
-    opens, closes = matching(r"^\($"), matching(r"^\)$")
+    opens, closes = matching(r"^[(\[]$"), matching(r"^[)\]]$")
     # A target whose brackets do not pair up stays as it is.
     pairs_up = np.bincount(owner, opens.astype(int) - closes)[owner] == 0
     opens, closes = opens & pairs_up, closes & pairs_up
@@ -44,4 +44,8 @@ def without_guessed_asides(lists: pa.Array) -> pa.Array:
     has_words = np.bincount(bracket, words)[bracket] > 0
     kept = np.ones(len(numbers), bool)
     kept[inside] = words | (first | last) & has_words | semicolon & stays & follows_words
+    # "Airport, (code), is" needs one comma.
+    left = np.flatnonzero(kept)
+    is_comma = matching("^,$")[left]
+    kept[left[1:][is_comma[1:] & is_comma[:-1] & (np.diff(owner[left]) == 0)]] = False
     return filtered(lists, kept)

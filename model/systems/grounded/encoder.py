@@ -15,7 +15,7 @@ from model.neural.triples import pad_triples
 from model.neural.vocabulary import RARE
 from model.systems.grounded.label import PARTS
 from model.systems.grounded.settings import GroundedSettings
-from model.systems.pointer import NEVER
+from model.systems.pointer import FIRST_SLOT, NEVER
 
 HEADS = 4
 RELATIONS = 5
@@ -51,7 +51,7 @@ class GraphEncoder(nn.Module):
         self.dropout = nn.Dropout(settings.dropout)
 
     def forward(self, batch: Batch) -> Encoded:
-        sources, real = self._forgetting(batch.sources), batch.filled["predicate"]
+        sources, real = self._forgetting(batch), batch.filled["predicate"]
         inputs, width = sources["predicate"].shape
 
         def embedded(*names: str) -> Tensor:
@@ -83,14 +83,28 @@ class GraphEncoder(nn.Module):
         slots = self.slot_of_triple(triples)[:, None] + self.slot_of_form(forms) + self.rank
         return Encoded(item, triples, slots.tanh(), label.tanh())
 
-    def _forgetting(self, sources: dict[str, Tensor]) -> dict[str, Tensor]:
-        """In training, make some inputs look new: most of their names and words are unknown."""
+    def _forgetting(self, batch: Batch) -> dict[str, Tensor]:
+        """In training, make some inputs look new: most of their names and words are unknown.
+
+        Only a predicate that the target copies is hidden. So the model learns to spell out one
+        that it does not know, and not to guess its wording.
+        """
+        sources = batch.sources
         if not (self.training and self.forget):
             return sources
         predicate = sources["predicate"]
         is_new = torch.rand(len(predicate), 1, device=predicate.device) < self.forget
-        shares = dict.fromkeys(("subject", "object", "word", "part_word"), 0.85)
-        shares |= {"predicate": 0.6, "first_word": 0.35, "last_word": 0.35}
+        places = torch.arange(1, predicate.shape[1] + 1, device=predicate.device)
+        copy = FIRST_SLOT + PARTS + places * len(self.rank) - 1
+        is_copied = (batch.previous[:, :, None] == copy).any(1)
+        shares: dict[str, float | Tensor] = dict.fromkeys(
+            ("subject", "object", "word", "part_word"), 0.85
+        )
+        shares |= {
+            "predicate": 0.9 * is_copied,
+            "first_word": 0.5 * is_copied,
+            "last_word": 0.5 * is_copied,
+        }
         changed = {}
         for name, share in shares.items():
             tokens = sources[name]

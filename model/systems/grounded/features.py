@@ -3,7 +3,6 @@
 A triple has Q + 1 slots here. The last holds the words of its predicate.
 """
 
-import re
 from functools import cache
 
 import numpy as np
@@ -13,12 +12,11 @@ import pyarrow.compute as pc
 from model.neural.ragged import each_distinct, relist, whole
 from model.neural.vocabulary import RARE, SPECIALS
 from model.systems.grounded.label import PARTS, label_parts
-from pipeline.names import title, without_bracket
+from pipeline.names import spelt_out, title, without_bracket
 from pipeline.tokens import UNKNOWN_TYPE
 
 UNKNOWN = SPECIALS[RARE]
 
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _SHAPES = ((r"\pL*\p{Lu}\pL*", "A"), (r"\p{Ll}+", "a"), (r"\d{4}", "Y"), (r"\d+", "0"))
 
 
@@ -26,7 +24,7 @@ _SHAPES = ((r"\pL*\p{Lu}\pL*", "A"), (r"\p{Ll}+", "a"), (r"\d{4}", "Y"), (r"\d+"
 def predicate_phrase(predicate: str) -> str:
     """`orbital period` for dbo:orbitalPeriod."""
     name = without_bracket(title(predicate)).rpartition("/")[2]
-    words = _HUMP.sub(" ", name).split() or ["is"]
+    words = spelt_out(name).split() or ["is"]
     return " ".join(word if word[1:] and word.isupper() else word.lower() for word in words)
 
 

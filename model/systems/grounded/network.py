@@ -13,7 +13,7 @@ from model.neural.gru import run_gru
 from model.neural.network import Batch, Network, State
 from model.neural.output import OutputLayer
 from model.neural.triples import pad_triples
-from model.neural.vocabulary import END, START, Vocabulary
+from model.neural.vocabulary import START, Vocabulary
 from model.systems.grounded.encoder import GraphEncoder, feed_forward
 from model.systems.grounded.label import PARTS
 from model.systems.grounded.settings import GroundedSettings
@@ -167,12 +167,18 @@ class GroundedNetwork(Network):
         result += nn.functional.logsigmoid(switch)[..., None]
         copies += nn.functional.logsigmoid(-switch)[..., None] + memory.closed
         result[..., FIRST_SLOT : FIRST_SLOT + copies.shape[2]] = copies
-        result[..., END] -= self.settings.omission * (self.unsaid(memory, said).sum(2) + ~has_item)
         if self.settings.certainty:
             # Within a sentence, a capital makes a name.
             within = (tokens != START) & (tokens != self.full_stop)
             result[..., self.opens] += NEVER * within[..., None]
         return result, State(memory, (hidden, said, has_item))
+
+    def debt(self, state: State) -> Tensor:
+        """What ending costs: `omission` for each triple that is unsaid, and for the item."""
+        _, said, has_item = state.hidden
+        return self.settings.omission * (
+            self.unsaid(Memory(*state.memory), said).sum(2) + ~has_item
+        )
 
     def trace(self, batch: Batch) -> tuple[Tensor, Tensor]:
         _, (_, switch, copies) = self.teach(batch)

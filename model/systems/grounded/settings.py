@@ -1,6 +1,7 @@
 """The settings of `grounded`. docs/grounded.md lists them."""
 
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from model.neural.settings import PRESETS, Settings
 
@@ -20,15 +21,14 @@ class GroundedSettings(Settings):
 
     certainty: float = 0.5
     """A name or number that the input lacks needs a probability above this. 1 allows none."""
-    reward: float = 1.0
-    """What each token earns in the beam, in nats, up to `rewarded` tokens."""
-    rewarded: int = 40
-    omission: float = 0.0
+    reward: float = 1.3
+    """What each token earns in the beam, in nats, up to about a training text's usual length."""
+    omission: float = 0.7
     """What ending costs the beam, in nats, for each triple that it has not said."""
 
 
-_RECIPE = {"muon": True, "pool": 12, "table_rate": 8.0, "length_penalty": 0.0}
-_SIZES = {
+_RECIPE: dict[str, Any] = {"muon": True, "pool": 12, "table_rate": 8.0, "length_penalty": 0.0}
+_SIZES: dict[str, dict[str, Any]] = {
     "default": {"embedding_size": 256, "graph_layers": 2, "learning_rate": 1.5e-3},
     "small": {"batch_size": 64, "learning_rate": 3e-3},
 }
@@ -44,8 +44,8 @@ COMPLETE_TEXTS = {
     "pool": 4,
     "certainty": 1.0,
     "reward": 0.0,
-    "omission": 3.0,
+    "omission": 8.0,
     "repeat": 0,
-    "length_penalty": 1.0,
+    "length_penalty": 0.5,
 }
 """Changes for a corpus such as WebNLG: small, and its texts say all their triples."""

@@ -13,6 +13,7 @@ from model.metrics.evidence import Evidence, folded_words
 from model.neural.beam import Search
 from model.neural.examples import Examples
 from model.neural.system import NeuralSystem
+from model.neural.vocabulary import END
 from model.system import Word
 from model.systems.grounded import features, targets
 from model.systems.grounded.asides import without_guessed_asides
@@ -23,6 +24,9 @@ from model.systems.pointer import FIRST_SLOT
 from pipeline.corpus import CorpusFolder, Manifest
 from pipeline.errors import TriplepointError
 from pipeline.tokens import ITEM, NUMBER, YEAR, slot_token, token_text
+
+REWARDED = 0.9
+"""The share of the training texts' mean length up to which a token earns the beam's reward."""
 
 
 class Grounded(NeuralSystem):
@@ -96,13 +100,15 @@ class Grounded(NeuralSystem):
         search, settings, index = super().search(beam), self.settings, self.target_vocabulary.index
         names = [index[token] for token in self.reserved() if not token.startswith("[predicate")]
         masked = [index[t] for t in (YEAR, NUMBER) if self.lexicon.paper and t in index]
+        counts = self.target_vocabulary.counts
         return replace(
             search,
             banned=(*search.banned, *masked),
             once=names if settings.repeat else (),
             certainty=settings.certainty,
             reward=settings.reward,
-            rewarded=settings.rewarded,
+            rewarded=round(REWARDED * sum(counts) / counts[END]),
+            debt=self.network.debt,
         )
 
     def forbidden(self, rows: pa.Table) -> torch.Tensor | None:
@@ -136,6 +142,8 @@ class Grounded(NeuralSystem):
             triple, rank = divmod(place - PARTS, q + 1)
             if 0 <= place < PARTS:
                 words.append(Word(token, parts[place].as_py()))
+            elif token == ")" and sum((w.text == "(") - (w.text == ")") for w in words) < 1:
+                words.append(Word(token, ""))
             elif not 0 <= triple < self.lexicon.e_max:
                 words.append(Word(token, token_text(token, name, ())))
             elif rank < q:
