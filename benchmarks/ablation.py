@@ -34,13 +34,15 @@ HELD_OUT = ["Airport", "Astronaut", "ComicsCharacter", "SportsTeam"]
 MEASURES = ("bleu4", "triples_expressed", "unsupported", "entity_missing")
 
 
-def held_out(corpus: CorpusFolder, out: Path) -> Path:
-    """A copy that trains without the held-out categories, and validates on them alone."""
+def reduced(corpus: CorpusFolder, out: Path, every: int) -> Path:
+    """A copy with every nth training row. On WebNLG, it holds the categories out."""
     shutil.copytree(corpus.path, out, dirs_exist_ok=True)
     is_held = pc.field("category").isin(HELD_OUT)
     manifest = replace(corpus.manifest, splits={}, files={})
-    for split, wanted in (("train", ~is_held), ("validation", is_held)):
-        rows, name = corpus.read(split).filter(wanted), f"data/{split}.parquet"
+    for split, wanted, step in (("train", ~is_held, every), ("validation", is_held, 1)):
+        rows, name = corpus.read(split), f"data/{split}.parquet"
+        rows = rows.filter(wanted) if manifest.name == "webnlg" else rows
+        rows = rows.take(np.arange(0, len(rows), step))
         pq.write_table(rows, out / name)
         manifest.splits[split], manifest.files[name] = len(rows), (out / name).stat().st_size
     manifest.save(out)
@@ -61,12 +63,11 @@ def main() -> None:
     parser.add_argument("--corpus", type=CorpusFolder, required=True)
     parser.add_argument("--runs", type=Path, required=True, help="a folder for the trained runs")
     parser.add_argument("--epochs", type=int)
+    parser.add_argument("--every", type=int, default=1, help="train on every nth row")
     parser.add_argument("--inputs", type=int, default=1000)
     parser.add_argument("--without", nargs="*", choices=IN_TRAINING, default=list(IN_TRAINING))
     options = parser.parse_args()
-    corpus = options.corpus.path
-    if options.corpus.manifest.name == "webnlg":
-        corpus = held_out(options.corpus, options.runs / "corpus")
+    corpus = reduced(options.corpus, options.runs / "corpus", options.every)
     split = Split(corpus, "validation")
     spread = np.linspace(0, len(split) - 1, options.inputs, dtype=int)
     split.rows = split.rows.take(np.unique(spread))

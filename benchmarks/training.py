@@ -132,7 +132,7 @@ def main() -> None:
             print(f"{name:19}  {fast:9,.1f} examples/s  {fast / plain:.1f} times")
         system = untrained(options.corpus, options.preset, options.device, "grounded", **changes)
         training, _ = system.prepare(options.corpus)
-        own = fast_speed(trainer_of(system, exact=False), training, steps * scale)
+        own = fast_speed(trainer_of(system, exact=False), training, 27 * scale)
         print(f"grounded             {own:9,.1f} examples/s  {own / fast:.2f} of the pointer's")
 
 

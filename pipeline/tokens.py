@@ -11,6 +11,8 @@ from functools import cache
 from pipeline.names import expand, shorten
 
 ITEM = "<item>"
+LABEL_PART = "[label_"
+"""How the token for a part of the item's label starts."""
 YEAR = "<year>"
 NUMBER = "0"
 UNKNOWN_TYPE = "unknown_type"

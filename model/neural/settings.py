@@ -112,8 +112,12 @@ def _objection(name: str, value: object, usual: object) -> str | None:
         return None
     kind = "whole number" if isinstance(usual, int) else "number"
     fits = isinstance(value, int) or isinstance(usual, float)
-    if not (fits and isinstance(value, int | float) and 0 <= value < 2**32):
+    if isinstance(value, bool) or not (
+        fits and isinstance(value, int | float) and 0 <= value < 2**32
+    ):
         return f"a {kind} that is not negative"
     if name in _POSITIVE and not value:
         return f"a {kind} above 0"
+    if name in ("certainty", "forget") and value > 1:
+        return "at most 1"
     return "below 1" if name == "dropout" and value >= 1 else None

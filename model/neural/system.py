@@ -51,7 +51,7 @@ class NeuralSystem(System):
         self, folder: Path, lexicon: Lexicon, settings: Mapping[str, Any], device: str
     ) -> None:
         super().__init__(folder, lexicon, settings, device)
-        self.settings = replace(self.presets["default"], **settings)
+        self.settings = changed(self.presets["default"], settings)
         self.hardware = choose_device(device)
 
     @abstractmethod

@@ -1,5 +1,6 @@
 import io
 import re
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -15,12 +16,12 @@ from model.metrics.grounding import count_unsupported
 from model.neural.examples import TARGET, Streams
 from model.run import Run, train
 from model.systems.grounded.asides import without_guessed_asides
-from model.systems.grounded.features import predicate_phrase
+from model.systems.grounded.features import features, predicate_phrase
 from model.systems.grounded.label import label_parts
 from model.systems.grounded.targets import rewritten
 from pipeline.corpus import EXAMPLE, CorpusFolder, table_of
 from pipeline.errors import TriplepointError
-from pipeline.names import DBO, DBR
+from pipeline.names import DBO, DBR, XSD
 from pipeline.slots import Lexicon, Slotter, Triple
 
 
@@ -149,14 +150,15 @@ def test_a_labels_parts(label, copies):
         ),
         ("Hockey League ( NHL ) <item> ( IO )", "Hockey League ( NHL ) <item>"),
         ("A [ a ] , ( b ) , c", "A , c"),
-        ("A ( b", "A ( b"),
+        ("A ( ] ; [ext_1] ) b", "A ( [ext_1] ) b"),
+        ("A ( b", "A b"),
         ("A ) b ( c", "A ) b ( c"),
         ("( b )", ""),
     ],
 )
 def test_asides_that_the_input_cannot_give_are_cut(target, kept):
     lists = pa.array([["("], target.split(), [], [")"]])
-    assert without_guessed_asides(lists[1:]).to_pylist() == [kept.split(), [], [")"]]
+    assert without_guessed_asides(lists[1:]).to_pylist() == [kept.split(), [], []]
 
 
 @given(st.lists(st.lists(st.sampled_from(["(", ")", ";", ",", "a", "1", "[ext_1]"])), max_size=4))
@@ -177,6 +179,27 @@ def test_a_targets_asides_do_not_depend_on_its_neighbours(targets):
 )
 def test_a_predicates_words(name, phrase):
     assert predicate_phrase(DBO + name) == phrase
+
+
+def test_the_masked_numbers_of_a_paper_corpus_cannot_be_copied():
+    row = row_of([Triple(DBR + "Io", DBO + "radius", "1821", XSD + "integer")], "", "", [])
+    rows = table_of([row | {"slots": ["0", None]}], EXAMPLE)
+    for masked in (False, True):
+        read = features(rows, 2, predicates=True, label=True, masked=masked)
+        assert read["twin"].to_pylist() == [[0 if masked else 1, 0, 3]]
+
+
+@pytest.mark.parametrize("change", [{"certainty": 50}, {"reward": True}, {"layers": 2}])
+def test_a_senseless_setting_is_refused(demo_corpus, tmp_path, change):
+    with pytest.raises(TriplepointError, match=f"setting {min(change)}"):
+        train(demo_corpus, tmp_path, **change)
+
+
+def test_an_edited_run_is_checked(run, tmp_path):
+    shutil.copytree(run.path, tmp_path, dirs_exist_ok=True)
+    replace(run.record, settings=run.record.settings | {"certainty": -1}).save(tmp_path)
+    with pytest.raises(TriplepointError, match="certainty must be"):
+        Run.load(tmp_path)
 
 
 def test_it_has_no_paper_preset(demo_corpus, tmp_path):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from model.system import Generation, Word
-from pipeline.tokens import ITEM
+from pipeline.tokens import ITEM, LABEL_PART
 from triplepoint.inspection.corpus import Corpus
 from triplepoint.inspection.example import AlignedTriple, Example, Phrase
 
@@ -51,7 +51,8 @@ def _source(triple: dict[str, Any], example: Example) -> AlignedTriple | None:
 def _traced(
     text: str, word: Word, sources: list[AlignedTriple | None], example: Example
 ) -> dict[str, Any]:
-    phrase = Phrase(text, "item", example.item) if word.token == ITEM else Phrase(text)
+    of_label = word.token == ITEM or word.token.startswith(LABEL_PART)
+    phrase = Phrase(text, "item", example.item) if of_label else Phrase(text)
     if word.triple and (triple := sources[word.triple - 1]):
         slot = next((slot for slot in triple.slots if slot.form == word.text), None)
         entity = (slot or triple.slots[0]).entity

@@ -16,15 +16,20 @@ def without_guessed_asides(lists: pa.Array) -> pa.Array:
     An aside stays if it copies something, and holds no other number and no foreign word. So does
     an abbreviation after a name that is written out: "National Football League (NFL)".
     """
+    return _cut(_cut(lists, "(", ")"), "[", "]")
+
+
+def _cut(lists: pa.Array, left: str, right: str) -> pa.Array:
     tokens = lists.flatten().dictionary_encode()
     numbers, owner = np.asarray(tokens.indices), np.asarray(pc.list_parent_indices(lists))
 
     def matching(pattern: str) -> np.ndarray:
         return np.asarray(pc.match_substring_regex(tokens.dictionary, pattern))[numbers]
 
-    opens, closes = matching(r"^[(\[]$"), matching(r"^[)\]]$")
-    # A target whose brackets do not pair up stays as it is.
+    opens, closes = matching(rf"^\{left}$"), matching(rf"^\{right}$")
+    # A target whose brackets do not pair up loses only the brackets themselves.
     pairs_up = np.bincount(owner, opens.astype(int) - closes)[owner] == 0
+    kept = pairs_up | ~(opens | closes)
     opens, closes = opens & pairs_up, closes & pairs_up
     depth = (opens.astype(int) - closes).cumsum() + closes
     inside = np.flatnonzero(depth > 0)
@@ -42,10 +47,9 @@ def without_guessed_asides(lists: pa.Array) -> pa.Array:
     so_far = words.cumsum()
     follows_words = so_far > so_far[first][bracket - 1]
     has_words = np.bincount(bracket, words)[bracket] > 0
-    kept = np.ones(len(numbers), bool)
     kept[inside] = words | (first | last) & has_words | semicolon & stays & follows_words
     # "Airport, (code), is" needs one comma.
-    left = np.flatnonzero(kept)
-    is_comma = matching("^,$")[left]
-    kept[left[1:][is_comma[1:] & is_comma[:-1] & (np.diff(owner[left]) == 0)]] = False
+    rest = np.flatnonzero(kept)
+    is_comma = matching("^,$")[rest]
+    kept[rest[1:][is_comma[1:] & is_comma[:-1] & (np.diff(owner[rest]) == 0)]] = False
     return filtered(lists, kept)

@@ -13,7 +13,7 @@ from model.neural.ragged import each_distinct, relist, whole
 from model.neural.vocabulary import RARE, SPECIALS
 from model.systems.grounded.label import PARTS, label_parts
 from pipeline.names import spelt_out, title, without_bracket
-from pipeline.tokens import UNKNOWN_TYPE
+from pipeline.tokens import NUMBER, UNKNOWN_TYPE
 
 UNKNOWN = SPECIALS[RARE]
 
@@ -34,7 +34,9 @@ def predicate_phrases(predicates: pa.Array) -> pa.Array:
     )
 
 
-def features(rows: pa.Table, q: int, *, predicates: bool, label: bool) -> dict[str, pa.Array]:
+def features(
+    rows: pa.Table, q: int, *, predicates: bool, label: bool, masked: bool
+) -> dict[str, pa.Array]:
     triples = whole(rows["triples"])
     flat = triples.flatten()
     count, field = len(flat), flat.field
@@ -59,6 +61,8 @@ def features(rows: pa.Table, q: int, *, predicates: bool, label: bool) -> dict[s
     offered = phrase if predicates else pa.nulls(count, pa.string())
     order = np.c_[np.arange(count * q).reshape(count, q), count * q + np.arange(count)]
     slots = pa.concat_arrays([whole(rows["slots"]).flatten(), offered]).take(order.ravel())
+    if masked:  # a --paper corpus has 0 for every number
+        slots = pc.if_else(pc.equal(slots, NUMBER), None, slots)
     texts = slots.dictionary_encode()
     numbers = np.asarray(texts.indices.fill_null(-1)).reshape(count, q + 1)
     side = field("points_at")

@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pipeline.tokens import LABEL_PART
+
 _PARTS = (
     r"^(?P<x>[^,(]*[^,( ])(?:$|[,(]| \()",  # Silver Bow County
     r"^(?:[^,(]* )?(?P<x>[^,( ]+)(?:$|[,(]| \()",  # County
@@ -24,7 +26,7 @@ _ARTICLES = pa.array(["A", "An", "The"])
 
 def part_token(part: int) -> str:
     """The token of the label's part `part`, counted from 1."""
-    return f"[label_{part}]"
+    return f"{LABEL_PART}{part}]"
 
 
 def label_parts(labels: pa.Array) -> tuple[pa.Array, np.ndarray]:

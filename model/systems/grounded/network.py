@@ -59,6 +59,7 @@ class Decoded(NamedTuple):
 
 class GroundedNetwork(Network):
     opens: Tensor
+    before_openers: Tensor
 
     def __init__(
         self, sources: int, targets: Vocabulary, q: int, e_max: int, settings: GroundedSettings
@@ -66,7 +67,7 @@ class GroundedNetwork(Network):
         super().__init__()
         m, e = settings.size, settings.embedding_size
         self.settings, self.per_triple, self.slots = settings, q + 1, PARTS + (q + 1) * e_max
-        self.item_token, self.full_stop = targets.index[ITEM], targets.index.get(".", START)
+        self.item_token = targets.index[ITEM]
         self.encoder = GraphEncoder(sources, q, settings)
         self.of_triple, self.of_slot = nn.Linear(m, 2 * m + e), nn.Linear(e, 2 * e)
         self.first = nn.Linear(m, m)
@@ -78,6 +79,8 @@ class GroundedNetwork(Network):
         self.dropout = nn.Dropout(settings.dropout)
         # The tokens that have their capital from opening a sentence.
         self.register_buffer("opens", torch.zeros(len(targets), dtype=torch.bool))
+        before = [targets.index.get(token, START) for token in ("<start>", ".", '"')]
+        self.register_buffer("before_openers", torch.tensor(before), persistent=False)
 
     def remember(self, batch: Batch) -> tuple[Memory, Tensor]:
         """The inputs as the decoder reads them, and its first state [B, m]."""
@@ -159,7 +162,11 @@ class GroundedNetwork(Network):
     def step(self, state: State, tokens: Tensor) -> tuple[Tensor, State]:
         memory, (hidden, said, has_item) = Memory(*state.memory), state.hidden
         vectors, named = self.read(memory, tokens)
-        said, has_item = said | named, has_item | (tokens == self.item_token)
+        # The first slot holds the item's name without what follows its comma.
+        said, has_item = (
+            said | named,
+            has_item | (tokens == self.item_token) | (tokens == FIRST_SLOT),
+        )
         vectors = self.gru_input(memory, vectors, said).flatten(0, 1)[:, None]
         hidden = run_gru(self.gru, vectors, hidden.flatten(0, 1)).view_as(hidden)
         word, switch, copies = self.decode(memory, hidden, said)
@@ -169,7 +176,7 @@ class GroundedNetwork(Network):
         result[..., FIRST_SLOT : FIRST_SLOT + copies.shape[2]] = copies
         if self.settings.certainty:
             # Within a sentence, a capital makes a name.
-            within = (tokens != START) & (tokens != self.full_stop)
+            within = ~torch.isin(tokens, self.before_openers)
             result[..., self.opens] += NEVER * within[..., None]
         return result, State(memory, (hidden, said, has_item))
 

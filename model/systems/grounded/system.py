@@ -27,6 +27,12 @@ from pipeline.tokens import ITEM, NUMBER, YEAR, slot_token, token_text
 
 REWARDED = 0.9
 """The share of the training texts' mean length up to which a token earns the beam's reward."""
+_COUNTS = "two three four five six seven eight nine ten eleven twelve"
+_RANKS = "second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+NUMBER_WORDS = {
+    word: str(n) for words in (_COUNTS, _RANKS) for n, word in enumerate(words.split(), 2)
+}
+"""Without "one" and "first", which mostly count nothing."""
 
 
 class Grounded(NeuralSystem):
@@ -47,6 +53,8 @@ class Grounded(NeuralSystem):
                 "`grounded` is not the paper's system, so it has no `paper` preset. "
                 "Choose --system pointer, or another preset."
             )
+        if foreign := changes.keys() & {"paper", "layers", "choose_form"}:
+            raise TriplepointError(f"`grounded` has no setting {min(foreign)}. Leave it out.")
         usual = COMPLETE_TEXTS if corpus.name == "webnlg" else {}
         return super().choose_settings(preset, corpus, {**usual, **changes})
 
@@ -61,7 +69,8 @@ class Grounded(NeuralSystem):
 
     def sources(self, rows: pa.Table) -> dict[str, pa.Array]:
         predicates, label = self.settings.copy_predicates, self.settings.copy_label
-        return features.features(rows, self.lexicon.q, predicates=predicates, label=label)
+        q, masked = self.lexicon.q, self.lexicon.paper
+        return features.features(rows, q, predicates=predicates, label=label, masked=masked)
 
     def targets(self, rows: pa.Table) -> pa.Array:
         settings = self.settings
@@ -96,15 +105,14 @@ class Grounded(NeuralSystem):
         return network
 
     def search(self, beam: int) -> Search:
-        """A name is copied once, unless the texts repeat their phrases, and so their names."""
+        """A slot is copied once, unless the texts repeat their phrases, and so their names."""
         search, settings, index = super().search(beam), self.settings, self.target_vocabulary.index
-        names = [index[token] for token in self.reserved() if not token.startswith("[predicate")]
         masked = [index[t] for t in (YEAR, NUMBER) if self.lexicon.paper and t in index]
         counts = self.target_vocabulary.counts
         return replace(
             search,
             banned=(*search.banned, *masked),
-            once=names if settings.repeat else (),
+            once=[index[token] for token in self.reserved()] if settings.repeat else (),
             certainty=settings.certainty,
             reward=settings.reward,
             rewarded=round(REWARDED * sum(counts) / counts[END]),
@@ -129,6 +137,7 @@ class Grounded(NeuralSystem):
         claims: dict[str, list[tuple[int, tuple[str, ...]]]] = {}
         opens, first = self.network.opens.tolist(), FIRST_SLOT + len(self.reserved())
         for number, token in enumerate(self.target_vocabulary.tokens[first:], first):
+            token = NUMBER_WORDS.get(token, token)
             is_claim = token.lower() != token or any(map(str.isdigit, token))
             if is_claim and not opens[number] and (words := folded_words(token)):
                 claims.setdefault(words[0], []).append((number, words))

@@ -35,8 +35,8 @@ def rewritten(rows: pa.Table, q: int, *, names: bool, predicates: bool, label: b
         at = np.flatnonzero(can_copy)
         tokens = _named(part_token, at % PARTS)
         wanted.append(Phrases(at // PARTS, parts.take(at), tokens, alone=True))
-        lengths = np.asarray(pc.utf8_length(parts).fill_null(0)) * can_copy
-        lists = relist(lists, _shortened_items(rows, lists.flatten(), lengths))
+        offered = pc.if_else(can_copy, parts, None)
+        lists = relist(lists, _shortened_items(rows, lists.flatten(), offered))
     return replace_phrases(lists, wanted) if wanted else lists
 
 
@@ -76,13 +76,19 @@ def _plainest_slot(row: dict[str, Any], term: str, q: int) -> str | None:
     return slot_token(min(slots)[1]) if slots else None
 
 
-def _shortened_items(rows: pa.Table, tokens: pa.Array, lengths: np.ndarray) -> pa.Array:
-    """Where the text calls the item by a part of its label, as told by its length, copy that."""
+def _shortened_items(rows: pa.Table, tokens: pa.Array, parts: pa.Array) -> pa.Array:
+    """Where the text calls the item by one of its label's parts, copy that part."""
     mentions = whole(rows["mentions"])
-    flat, owner = mentions.flatten(), pc.list_parent_indices(mentions)
-    of_item = pc.equal(flat.field("entity"), whole(rows["item"]).take(owner))
-    flat, owner = flat.filter(of_item), np.asarray(owner.filter(of_item))
-    written = np.asarray(pc.subtract(flat.field("end"), flat.field("start")))
-    fits = lengths.reshape(-1, PARTS)[owner] == written[:, None]
-    parts = pc.if_else(fits.any(1), _named(part_token, fits.argmax(1)), ITEM)
-    return pc.replace_with_mask(tokens, pc.equal(tokens, ITEM), parts)
+    flat, owners = mentions.flatten(), pc.list_parent_indices(mentions)
+    of_item = pc.equal(flat.field("entity"), whole(rows["item"]).take(owners))
+    owner = np.asarray(owners.filter(of_item))
+    start, end = (np.asarray(flat.field(name).filter(of_item)) for name in ("start", "end"))
+    lengths = np.asarray(pc.utf8_length(parts).fill_null(0)).reshape(-1, PARTS)
+    mention, part = np.nonzero(lengths[owner] == (end - start)[:, None])
+    summaries = whole(rows["summary"]).take(owner[mention]).to_pylist()
+    texts = parts.take(owner[mention] * PARTS + part).to_pylist()
+    names = [ITEM] * len(owner)
+    for n, k, summary, text in zip(mention.tolist(), part.tolist(), summaries, texts, strict=True):
+        if summary.startswith(text, start[n]):
+            names[n] = part_token(k + 1)
+    return pc.replace_with_mask(tokens, pc.equal(tokens, ITEM), pa.array(names, pa.string()))

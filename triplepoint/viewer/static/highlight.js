@@ -76,7 +76,7 @@ function explainPhrase(phrase, row) {
   const { slot, triple, entity } = phrase.dataset;
   const { token, text, p_gen, attention } = traces.get(phrase) ?? {};
   const origins = {
-    item: "The main entity",
+    item: token?.startsWith("[label_") ? "From the main entity's label" : "The main entity",
     copied: `Copied from ${slot ? `slot ${slot}, ` : ""}triple ${triple}`,
     mentioned: `Names triple ${triple} by a form that is in no slot`,
     linked: "An entity outside the triples",
