@@ -20,7 +20,13 @@ from model.run import Run, train
 from model.systems.grounded.system import Grounded
 from pipeline.corpus import CorpusFolder
 
-IN_THE_BEAM = [("certainty", 0), ("certainty", 1), ("reward", 0), ("omission", 0)]
+IN_THE_BEAM = [
+    ("certainty", 0),
+    ("certainty", 1),
+    ("least_copy", 0),
+    ("reward", 0),
+    ("omission", 0),
+]
 IN_TRAINING = {
     "muon": False,
     "coverage": False,

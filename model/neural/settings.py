@@ -118,6 +118,6 @@ def _objection(name: str, value: object, usual: object) -> str | None:
         return f"a {kind} that is not negative"
     if name in _POSITIVE and not value:
         return f"a {kind} above 0"
-    if name in ("certainty", "forget") and value > 1:
+    if name in ("certainty", "least_copy", "forget") and value > 1:
         return "at most 1"
     return "below 1" if name == "dropout" and value >= 1 else None

@@ -15,6 +15,7 @@ from model.metrics.evidence import Evidence, Wording
 from model.metrics.grounding import count_unsupported
 from model.neural.examples import TARGET, Streams
 from model.run import Run, train
+from model.system import Generation
 from model.systems.grounded.asides import without_guessed_asides
 from model.systems.grounded.features import features, predicate_phrase
 from model.systems.grounded.label import label_parts
@@ -52,7 +53,9 @@ def examples_of(system, rows):
 @torch.no_grad()
 def test_each_step_is_a_distribution_and_the_steps_add_up_to_the_loss(run, rows, monkeypatch):
     system = run.model
-    monkeypatch.setattr(system.network, "settings", replace(system.settings, certainty=0.0))
+    monkeypatch.setattr(
+        system.network, "settings", replace(system.settings, certainty=0.0, least_copy=0.0)
+    )
     batch = examples_of(system, rows).batch(np.arange(len(rows)), system.hardware)
     state, steps = system.network.start(batch), []
     for tokens in batch.previous.T:
@@ -83,6 +86,23 @@ def test_at_full_certainty_it_writes_no_name_or_number_that_the_input_lacks(run,
         assert copies
         assert all(word.text == row["slots"][word.slot - 1] for word in copies)
         assert all(sum(word.attention) == pytest.approx(1, abs=1e-3) for word in copies)
+
+
+def test_it_copies_nothing_where_it_would_rather_generate(run, rows, monkeypatch):
+    least = []
+    for setting in (0.0, 0.9):
+        monkeypatch.setattr(
+            run.model.network, "settings", replace(run.model.settings, least_copy=setting)
+        )
+        generations = run.generate(rows, run.lexicon, trace=True)
+        least.append(min(1 - word.p_gen for g in generations for word in g.words if word.triple))
+    assert least[0] < 0.899 < least[1]
+
+
+def test_a_doubled_article_and_a_stray_bracket_are_left_out(run):
+    tokens = ["The", "<item>", ")", "is", "a", "band", "."]
+    words = run.model.realise({"label": "The Tin Owls"}, tokens, 0)
+    assert Generation.of(words).text == "The Tin Owls is a band."
 
 
 def test_it_reads_a_predicate_that_it_has_never_seen(run):

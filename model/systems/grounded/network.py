@@ -173,6 +173,7 @@ class GroundedNetwork(Network):
         result = self.output.log_probabilities(word, self._no_slots(word))
         result += nn.functional.logsigmoid(switch)[..., None]
         copies += nn.functional.logsigmoid(-switch)[..., None] + memory.closed
+        copies += NEVER * (switch.sigmoid() > 1 - self.settings.least_copy)[..., None]
         result[..., FIRST_SLOT : FIRST_SLOT + copies.shape[2]] = copies
         if self.settings.certainty:
             # Within a sentence, a capital makes a name.

@@ -21,6 +21,8 @@ class GroundedSettings(Settings):
 
     certainty: float = 0.5
     """A name or number that the input lacks needs a probability above this. 1 allows none."""
+    least_copy: float = 0.1
+    """The beam copies nothing where 1 - p_gen is below this. Such a copy is mostly a wrong one."""
     reward: float = 1.3
     """What each token earns in the beam, in nats, up to about a training text's usual length."""
     omission: float = 0.7
@@ -43,6 +45,7 @@ COMPLETE_TEXTS = {
     "forget": 0.3,
     "pool": 4,
     "certainty": 1.0,
+    "least_copy": 0.0,
     "reward": 0.0,
     "omission": 8.0,
     "repeat": 0,

@@ -151,8 +151,6 @@ class Grounded(NeuralSystem):
             triple, rank = divmod(place - PARTS, q + 1)
             if 0 <= place < PARTS:
                 words.append(Word(token, parts[place].as_py()))
-            elif token == ")" and sum((w.text == "(") - (w.text == ")") for w in words) < 1:
-                words.append(Word(token, ""))
             elif not 0 <= triple < self.lexicon.e_max:
                 words.append(Word(token, token_text(token, name, ())))
             elif rank < q:
@@ -161,4 +159,15 @@ class Grounded(NeuralSystem):
             else:
                 phrase = features.predicate_phrase(row["triples"][triple]["predicate"])
                 words.append(Word(token, phrase, None, triple + 1))
-        return words
+        return _tidied(words)
+
+
+def _tidied(words: list[Word]) -> list[Word]:
+    """Silence a bracket that closes none, and an article before a name that has its own."""
+    depth = 0
+    for n, word in enumerate(words):
+        depth += (word.text == "(") - (word.text == ")")
+        following = words[n + 1].text if words[n + 1 :] else ""
+        if depth < 0 or (word.token in ("The", "the") and following.startswith("The ")):
+            words[n], depth = replace(word, text=""), max(depth, 0)
+    return words
