@@ -37,7 +37,7 @@ IN_TRAINING = {
     "forget": 0,
 }
 HELD_OUT = ["Airport", "Astronaut", "ComicsCharacter", "SportsTeam"]
-MEASURES = ("bleu4", "triples_expressed", "unsupported", "entity_missing")
+MEASURES = ("bleu4", "triples_expressed", "unsupported")
 
 
 def reduced(corpus: CorpusFolder, out: Path, every: int) -> Path:
@@ -60,7 +60,7 @@ def report(name: str, run: Run, split: Split, **changes: Any) -> None:
     model.load()
     texts = [g.text for g in replace(run, model=model).generate(split.rows, split.corpus.lexicon)]
     [counts] = split.count([[texts]], ["bleu4"])
-    figures = [f"{value(counts, m):.1f}" if m in counts else "" for m in MEASURES]
+    figures = [f"{value(counts, m):.1f}" for m in MEASURES]
     print(f"| {name} | {run.record.seconds:.0f} |", " | ".join(figures), "|", flush=True)
 
 
