@@ -12,6 +12,7 @@ from safetensors.torch import load_file
 
 from model.neural import trainer
 from model.neural.checkpoint import BEST, LATEST
+from model.neural.optimiser import Optimiser
 from model.reslot import reslot
 from model.run import LOCK, RECORD, Record, Run, train
 from model.systems.pointer import Pointer
@@ -180,8 +181,10 @@ def test_the_paper_preset_trains_the_papers_system(corpus, tmp_path):
     assert train_tiny(corpus, tmp_path, system=None, preset="paper", epochs=1).system == "pointer"
 
 
-def test_two_processes_under_torchrun_learn_as_one_does(corpus, tmp_path, command):
-    settings = TINY | {"size": 32, "samples": 0, "dropout": 0, "epochs": 1, "learning_rate": 0.02}
+def test_two_processes_under_torchrun_learn_as_one_does(corpus, tmp_path, command, monkeypatch):
+    """Without random draws, and with the dense updates that several processes make."""
+    settings = TINY | {"size": 32, "samples": 0, "dropout": 0, "forget": 0, "epochs": 1}
+    monkeypatch.setattr(trainer, "Optimiser", lambda *given: Optimiser(*given[:2], lazy=False))
     options = [f"--set={name}={value}" for name, value in settings.items()]
     done = command(
         *("torchrun", "--nproc-per-node=2", "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"),
@@ -192,7 +195,7 @@ def test_two_processes_under_torchrun_learn_as_one_does(corpus, tmp_path, comman
     one = train_tiny(corpus, tmp_path / "one", system=None, **settings)
     two = Record.load(tmp_path / "two")
     assert one.system == two.system == "grounded"
-    assert two.finished and two.validation_loss == pytest.approx(one.validation_loss, rel=0.03)
+    assert two.finished and two.validation_loss == pytest.approx(one.validation_loss, rel=0.002)
 
 
 def test_training_imports_nothing_that_a_gpu_machine_may_lack(corpus, tmp_path):
