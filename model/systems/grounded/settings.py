@@ -31,7 +31,7 @@ class GroundedSettings(Settings):
 
 _RECIPE: dict[str, Any] = {"muon": True, "pool": 12, "table_rate": 8.0, "length_penalty": 0.0}
 _SIZES: dict[str, dict[str, Any]] = {
-    "default": {"embedding_size": 256, "graph_layers": 2, "learning_rate": 1.5e-3},
+    "default": {"embedding_size": 256, "batch_size": 128, "learning_rate": 1.5e-3},
     "small": {"batch_size": 64, "learning_rate": 3e-3},
 }
 GROUNDED_PRESETS = {
