@@ -60,7 +60,7 @@ class OutputLayer(nn.Module):
 
 
 class _Likelihood(torch.autograd.Function):
-    """Autograd would pass over the [N, V] logits seven times more, and a CPU waits for each."""
+    """Autograd would pass over the [N, V] logits several more times, and a CPU waits for each."""
 
     @staticmethod
     def forward(
