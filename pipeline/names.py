@@ -24,7 +24,7 @@ PREFIXES = {
 # The characters that the dumps percent-encode in an IRI. All others stand as they are.
 _ESCAPES = {ord(c): f"%{ord(c):02X}" for c in '"#%<>?[\\]^`{|}'} | {ord(" "): "_"}
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
-_BRACKET = re.compile(r"\s+\([^()]*\)$")
+BRACKET = re.compile(r"\s+\([^()]*\)$")
 
 
 def shorten(iri: str) -> str:
@@ -59,4 +59,4 @@ def spelt_out(name: str) -> str:
 
 def without_bracket(label: str) -> str:
     """`Moist` for `Moist (Canadian band)`."""
-    return _BRACKET.sub("", label) if label.endswith(")") else label
+    return BRACKET.sub("", label) if label.endswith(")") else label

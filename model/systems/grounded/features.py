@@ -13,7 +13,7 @@ from model.neural.ragged import each_distinct, relist, whole
 from model.neural.vocabulary import RARE, SPECIALS
 from model.systems.grounded.label import PARTS, label_parts
 from pipeline.names import spelt_out, title, without_bracket
-from pipeline.tokens import NUMBER, UNKNOWN_TYPE
+from pipeline.tokens import ITEM, NUMBER, UNKNOWN_TYPE
 
 UNKNOWN = SPECIALS[RARE]
 
@@ -44,7 +44,7 @@ def features(
     words = pc.split_pattern(phrase, " ", max_splits=1)
     is_literal = field("datatype").is_valid()
     kind = pc.if_else(is_literal, field("object_token"), pc.coalesce(field("type"), ""))
-    from_item = pc.cast(pc.equal(field("subject_token"), "<item>"), pa.string())
+    from_item = pc.cast(pc.equal(field("subject_token"), ITEM), pa.string())
     nodes = pa.concat_arrays([field("subject"), field("object")]).dictionary_encode().indices
     ends = _local(triples, np.asarray(nodes).reshape(2, count).T)
     by_triple = {

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pipeline.names import BRACKET
 from pipeline.tokens import LABEL_PART
 
 _PARTS = (
@@ -35,7 +36,7 @@ def label_parts(labels: pa.Array) -> tuple[pa.Array, np.ndarray]:
     Those are the names and numbers that repeat neither the item's name nor an earlier part.
     """
     found = (pc.struct_field(pc.extract_regex(labels, pattern), 0) for pattern in _PARTS)
-    columns = [pc.replace_substring_regex(labels, r"\s+\([^()]*\)$", ""), *found]
+    columns = [pc.replace_substring_regex(labels, BRACKET.pattern, ""), *found]
     order = np.arange(len(columns) * len(labels)).reshape(len(columns), -1).T
     texts = pa.concat_arrays(columns)
     numbers = np.asarray(texts.dictionary_encode().indices.fill_null(-1))[order]

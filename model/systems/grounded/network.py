@@ -79,7 +79,7 @@ class GroundedNetwork(Network):
         self.dropout = nn.Dropout(settings.dropout)
         # The tokens that have their capital from opening a sentence.
         self.register_buffer("opens", torch.zeros(len(targets), dtype=torch.bool))
-        before = [targets.index.get(token, START) for token in ("<start>", ".", '"')]
+        before = [START, *(targets.index[mark] for mark in '."' if mark in targets.index)]
         self.register_buffer("before_openers", torch.tensor(before), persistent=False)
 
     def remember(self, batch: Batch) -> tuple[Memory, Tensor]:
@@ -162,11 +162,9 @@ class GroundedNetwork(Network):
     def step(self, state: State, tokens: Tensor) -> tuple[Tensor, State]:
         memory, (hidden, said, has_item) = Memory(*state.memory), state.hidden
         vectors, named = self.read(memory, tokens)
+        said = said | named
         # The first slot holds the item's name without what follows its comma.
-        said, has_item = (
-            said | named,
-            has_item | (tokens == self.item_token) | (tokens == FIRST_SLOT),
-        )
+        has_item = has_item | (tokens == self.item_token) | (tokens == FIRST_SLOT)
         vectors = self.gru_input(memory, vectors, said).flatten(0, 1)[:, None]
         hidden = run_gru(self.gru, vectors, hidden.flatten(0, 1)).view_as(hidden)
         word, switch, copies = self.decode(memory, hidden, said)
@@ -184,15 +182,13 @@ class GroundedNetwork(Network):
     def debt(self, state: State) -> Tensor:
         """What ending costs: `omission` for each triple that is unsaid, and for the item."""
         _, said, has_item = state.hidden
-        return self.settings.omission * (
-            self.unsaid(Memory(*state.memory), said).sum(2) + ~has_item
-        )
+        missing = self.unsaid(Memory(*state.memory), said).sum(2) + ~has_item
+        return self.settings.omission * missing
 
     def trace(self, batch: Batch) -> tuple[Tensor, Tensor]:
         _, (_, switch, copies) = self.teach(batch)
-        return switch.sigmoid(), copies[..., PARTS:].softmax(2).unflatten(
-            2, (-1, self.per_triple)
-        ).sum(3)
+        by_slot = copies[..., PARTS:].softmax(2)
+        return switch.sigmoid(), by_slot.unflatten(2, (-1, self.per_triple)).sum(3)
 
     def _no_slots(self, like: Tensor) -> Tensor:
         """Offsets that keep the softmax over words from choosing a slot by its position."""

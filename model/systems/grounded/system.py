@@ -145,11 +145,12 @@ class Grounded(NeuralSystem):
 
     def realise(self, row: dict[str, Any], tokens: list[str], seed: int) -> list[Word]:
         name, q = self.lexicon.item_name(row["label"]), self.lexicon.q
-        words, (parts, _) = [], label_parts(pa.array([row["label"]]))
+        words = []
         for token in tokens:
             place = self.target_vocabulary.index[token] - FIRST_SLOT
             triple, rank = divmod(place - PARTS, q + 1)
             if 0 <= place < PARTS:
+                parts, _ = label_parts(pa.array([row["label"]]))
                 words.append(Word(token, parts[place].as_py()))
             elif not 0 <= triple < self.lexicon.e_max:
                 words.append(Word(token, token_text(token, name, ())))
