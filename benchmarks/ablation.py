@@ -18,7 +18,7 @@ from model.evaluation.split import Split
 from model.metrics.measures import value
 from model.run import Run, train
 from model.systems.grounded.system import Grounded
-from pipeline.corpus import CorpusFolder
+from pipeline.format.corpus import CorpusFolder
 
 IN_THE_BEAM = [
     ("certainty", 0),

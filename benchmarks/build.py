@@ -11,8 +11,8 @@ from pathlib import Path
 import rdflib
 
 from benchmarks.watch import build_command
-from pipeline.dumps.catalogue import locate
-from pipeline.dumps.ntriples import unpacked
+from pipeline.sources.dbpedia.dumps.catalogue import locate
+from pipeline.sources.dbpedia.dumps.ntriples import unpacked
 
 
 def rdflib_seconds(dumps: Path) -> float:

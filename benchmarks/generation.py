@@ -13,12 +13,12 @@ import numpy as np
 
 from benchmarks.plain_pointer import PlainPointer
 from benchmarks.training import learn, trainer_of, untrained
-from model.neural.hardware import training_on
 from model.run import Run
 from model.system import INPUT_COLUMNS
 from model.systems.pointer import Pointer
-from pipeline.corpus import CorpusFolder
-from pipeline.demo import EXAMPLE
+from model.training.hardware import training_on
+from pipeline.format.corpus import CorpusFolder
+from pipeline.sources.dbpedia.demo import EXAMPLE
 
 BEAM = 8
 

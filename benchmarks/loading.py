@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.training import trainer_of, untrained
 from model.systems.pointer import Pointer
-from pipeline.corpus import CorpusFolder
+from pipeline.format.corpus import CorpusFolder
 
 
 class Repeated(CorpusFolder):

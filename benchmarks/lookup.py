@@ -20,7 +20,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.corpus import INDEX, INDEX_ROW, LEXICON, SURFACE_FORMS, CorpusFolder, write_parquet
+from pipeline.format.corpus import (
+    INDEX,
+    INDEX_ROW,
+    LEXICON,
+    SURFACE_FORMS,
+    CorpusFolder,
+    write_parquet,
+)
 from triplepoint.inspection.corpus import open_corpus
 
 ROWS_PER_SHARD = 25_000

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from model.neural.beam import Search
+from model.decoding.beam import Search
+from model.inputs.vocabulary import END, PAD, START
 from model.neural.network import Batch
-from model.neural.vocabulary import END, PAD, START
 from model.systems.pointer import FIRST_SLOT, PointerNetwork
 
 

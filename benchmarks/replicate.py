@@ -11,8 +11,8 @@ import shutil
 from collections import Counter
 from pathlib import Path
 
-from pipeline.dumps.catalogue import locate
-from pipeline.dumps.ntriples import unpacked
+from pipeline.sources.dbpedia.dumps.catalogue import locate
+from pipeline.sources.dbpedia.dumps.ntriples import unpacked
 
 FULL_SIZE = {
     "long_abstracts": 5_000_000,

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from benchmarks.replicate import replicate
 from benchmarks.watch import watch_build
-from pipeline.corpus import Manifest
-from pipeline.progress import size
+from pipeline.format.corpus import Manifest
+from pipeline.runtime.progress import size
 
 
 def measure(sample: Path, copies: int | None, folder: Path) -> float:

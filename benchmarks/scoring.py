@@ -10,11 +10,11 @@ import sacrebleu
 from model.evaluation.outputs import read_outputs
 from model.evaluation.split import Split
 from model.evaluation.webnlg import Challenge
-from model.metrics import meteor
 from model.metrics.measures import value
 from model.metrics.overlap import count_overlap
 from model.metrics.recipes import WEBNLG
-from pipeline.webnlg.release import read_test
+from model.metrics.reference import meteor
+from pipeline.sources.webnlg.release import read_test
 
 TER_STEP = 10
 """sacrebleu's TER takes minutes a system, so both sides score every tenth input of one."""

@@ -14,7 +14,7 @@ from pathlib import Path
 import spotlight as pyspotlight
 
 from pipeline.names import resource
-from pipeline.spotlight import Spotlight, annotate
+from pipeline.sources.dbpedia.spotlight import Spotlight, annotate
 from tests.pipeline.spotlight_server import SpotlightServer
 
 THREADS, SECONDS = 5, 0.02

@@ -16,12 +16,12 @@ import torch
 
 from benchmarks.plain_pointer import PlainPointer
 from model.neural.examples import Examples
-from model.neural.hardware import training_on
-from model.neural.optimiser import Optimiser, rate
-from model.neural.trainer import Trainer, initialise
 from model.systems import system_class
 from model.systems.pointer import Pointer
-from pipeline.corpus import CorpusFolder
+from model.training.hardware import training_on
+from model.training.optimiser import Optimiser, rate
+from model.training.trainer import Trainer, initialise
+from pipeline.format.corpus import CorpusFolder
 
 
 def untrained(

@@ -11,14 +11,14 @@ from typing import Any
 
 import pyarrow as pa
 
-from model.files import PARTIAL, replacing
-from model.reslot import reslot
+from model.inputs.reslot import reslot
 from model.system import INPUT_COLUMNS, PRESETS, Generation, System
 from model.systems import default_system, system_class
-from pipeline.corpus import LEXICON, CorpusFolder
 from pipeline.errors import TriplepointError
-from pipeline.progress import say
-from pipeline.slots import Lexicon
+from pipeline.format.corpus import LEXICON, CorpusFolder
+from pipeline.format.slots import Lexicon
+from pipeline.runtime.files import PARTIAL, replacing
+from pipeline.runtime.progress import say
 
 FORMAT_VERSION = 1
 RECORD = "run.json"

@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 
 import pyarrow as pa
 
-from pipeline.corpus import CorpusFolder, Manifest
 from pipeline.errors import TriplepointError
-from pipeline.slots import Lexicon
-from pipeline.tokens import detokenise
+from pipeline.format.corpus import CorpusFolder, Manifest
+from pipeline.format.slots import Lexicon
+from pipeline.format.tokens import detokenise
 
 PRESETS = ("default", "paper", "small")
 INPUT_COLUMNS = ("item", "label", "type", "triples", "slots", "category")

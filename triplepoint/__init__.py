@@ -6,8 +6,8 @@ from typing import Any
 _HOMES = {
     "TriplepointError": "pipeline.errors",
     "open_corpus": "triplepoint.inspection.corpus",
-    "load_run": "triplepoint.summariser",
-    "summarise": "triplepoint.summariser",
+    "load_run": "triplepoint.summarising.summariser",
+    "summarise": "triplepoint.summarising.summariser",
 }
 
 __all__ = list(_HOMES)

@@ -12,14 +12,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.evaluation.outputs import read_outputs
-from model.metrics import blemishes, grounding, overlap, recipes
-from model.metrics.evidence import Evidence, Wording
+from model.inputs.evidence import Evidence, Wording
+from model.metrics import overlap, recipes
+from model.metrics.faithfulness import blemishes, grounding
+from model.metrics.faithfulness.slot_ranks import count_slot_ranks
 from model.metrics.measures import Counts
-from model.metrics.slot_ranks import count_slot_ranks
 from model.run import Run
 from model.system import INPUT_COLUMNS
-from pipeline.corpus import CorpusFolder
 from pipeline.errors import TriplepointError
+from pipeline.format.corpus import CorpusFolder
 from pipeline.names import shorten
 
 RANDOM_DRAWS = 10

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from model.metrics import meteor, ngrams
+from model.metrics.reference import meteor, ngrams
 
 Counts = dict[str, np.ndarray]
 """One system's counts by kind, each [draws, texts, columns]. Only `random` has several draws."""

@@ -7,11 +7,11 @@ from importlib.util import find_spec
 import numpy as np
 from sacrebleu import __version__ as sacrebleu_version
 
-from model.metrics import meteor, ngrams, rouge
 from model.metrics.measures import OVERLAP, Counts
 from model.metrics.recipes import Recipe
+from model.metrics.reference import meteor, ngrams, rouge
 from model.metrics.spread import spread
-from pipeline.progress import Progress
+from pipeline.runtime.progress import Progress
 
 # sacrebleu holds a job's reference n-grams in memory, and all systems share them.
 TEXTS_PER_JOB = 250
@@ -75,7 +75,7 @@ def _count(job: Job, kinds: set[str], pad_to: int | None) -> dict[str, np.ndarra
     if "rouge" in kinds:
         counts["rouge"] = np.array([list(map(rouge.count_rouge, o, references)) for o in outputs])
     if "ter" in kinds:
-        from model.metrics.ter import count_ter  # rapidfuzz, which only WebNLG needs
+        from model.metrics.reference.ter import count_ter  # rapidfuzz, which only WebNLG needs
 
         counts["ter"] = np.array([list(map(count_ter, texts, references)) for texts in outputs])
     return counts

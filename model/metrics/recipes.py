@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from pipeline.errors import TriplepointError
-from pipeline.tokens import mask_number
+from pipeline.format.tokens import mask_number
 
 _TOKEN = re.compile(r"<\w+>|\d+(?:[.,]\d+)+|\w+|\S")
 _WEBNLG_TOKEN = re.compile(r"\w+|[^\w\s]")

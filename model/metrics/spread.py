@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from typing import TypeVar
 
-from pipeline.cores import threads
+from pipeline.runtime.cores import threads
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

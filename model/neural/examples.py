@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import torch
 
+from model.inputs.ragged import Ragged, split_lists
+from model.inputs.vocabulary import END, START, StandIn, Tally, Vocabulary
 from model.neural.network import Batch
-from model.neural.ragged import Ragged, split_lists
-from model.neural.vocabulary import END, START, StandIn, Tally, Vocabulary
 
 TARGET = "target"
 

@@ -13,21 +13,21 @@ import numpy as np
 import pyarrow as pa
 import torch
 
-from model.files import replacing
-from model.neural.beam import Search, beam_search
-from model.neural.checkpoint import BEST, load_tensors
+from model.decoding.beam import Search, beam_search
+from model.inputs.ragged import Ragged
+from model.inputs.vocabulary import END, StandIn, Vocabulary, tuple_classes
 from model.neural.examples import TARGET, Examples, Streams
-from model.neural.hardware import choose_device, keep_freed_memory, training_on
 from model.neural.network import Network
-from model.neural.ragged import Ragged
 from model.neural.settings import PAPER_BIOGRAPHIES_TOKENS, PRESETS, Settings, changed
-from model.neural.trainer import Trainer, initialise
-from model.neural.vocabulary import END, StandIn, Vocabulary, tuple_classes
 from model.system import INPUT_COLUMNS, Generation, Outcome, System, Word
-from pipeline.cores import threads
-from pipeline.corpus import CorpusFolder, Manifest
-from pipeline.progress import Progress, say
-from pipeline.slots import Lexicon
+from model.training.checkpoint import BEST, load_tensors
+from model.training.hardware import choose_device, keep_freed_memory, training_on
+from model.training.trainer import Trainer, initialise
+from pipeline.format.corpus import CorpusFolder, Manifest
+from pipeline.format.slots import Lexicon
+from pipeline.runtime.cores import threads
+from pipeline.runtime.files import replacing
+from pipeline.runtime.progress import Progress, say
 
 VOCABULARIES = "vocabularies.json"
 HYPOTHESES = {"cpu": 512, "cuda": 4096}

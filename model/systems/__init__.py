@@ -15,10 +15,10 @@ SYSTEMS = {
     "pointer-single": "model.systems.pointer:PointerSingle",
     "triples2gru": "model.systems.triples2rnn:Triples2GRU",
     "triples2lstm": "model.systems.triples2rnn:Triples2LSTM",
-    "kneser-ney": "model.systems.kneser_ney:KneserNey",
-    "retrieval": "model.systems.retrieval:Retrieval",
-    "random": "model.systems.random:RandomSummary",
-    "webnlg-baseline": "model.systems.webnlg_baseline:WebNLGBaseline",
+    "kneser-ney": "model.systems.baselines.kneser_ney:KneserNey",
+    "retrieval": "model.systems.baselines.retrieval:Retrieval",
+    "random": "model.systems.baselines.random:RandomSummary",
+    "webnlg-baseline": "model.systems.webnlg.baseline:WebNLGBaseline",
 }
 
 

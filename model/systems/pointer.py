@@ -10,17 +10,17 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from model.neural.beam import Search
-from model.neural.gru import TokenGRU
+from model.decoding.beam import Search
+from model.inputs.ragged import relist, whole
+from model.inputs.vocabulary import SPECIALS, Vocabulary
+from model.neural.layers.gru import TokenGRU
+from model.neural.layers.output import OutputLayer
+from model.neural.layers.triples import TRIPLE_COLUMNS, TripleEncoder, pad_triples, triple_sources
 from model.neural.network import Batch, Network, State
-from model.neural.output import OutputLayer
-from model.neural.ragged import relist, whole
 from model.neural.settings import PRESETS, Settings
 from model.neural.system import NeuralSystem
-from model.neural.triples import TRIPLE_COLUMNS, TripleEncoder, pad_triples, triple_sources
-from model.neural.vocabulary import SPECIALS, Vocabulary
 from model.system import Word
-from pipeline.tokens import slot_of, slot_token, token_text
+from pipeline.format.tokens import slot_of, slot_token, token_text
 
 FIRST_SLOT = len(SPECIALS)
 NEVER = -1e9

@@ -9,18 +9,25 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from model.neural.gru import TokenGRU
-from model.neural.lstm import DecoderLSTM
+from model.inputs.placeholders import (
+    PLACEHOLDER_COLUMNS,
+    Placeholder,
+    draws,
+    fill,
+    offers,
+    templates,
+)
+from model.inputs.vocabulary import StandIn, Vocabulary
+from model.neural.layers.gru import TokenGRU
+from model.neural.layers.lstm import DecoderLSTM
+from model.neural.layers.output import OutputLayer
+from model.neural.layers.triples import TripleEncoder, triple_sources
 from model.neural.network import Batch, Network, State
-from model.neural.output import OutputLayer
 from model.neural.settings import PRESETS, Settings
 from model.neural.system import NeuralSystem
-from model.neural.triples import TripleEncoder, triple_sources
-from model.neural.vocabulary import StandIn, Vocabulary
-from model.placeholders import PLACEHOLDER_COLUMNS, Placeholder, draws, fill, offers, templates
 from model.system import Word
-from pipeline.corpus import CorpusFolder
-from pipeline.tokens import UNKNOWN_TYPE
+from pipeline.format.corpus import CorpusFolder
+from pipeline.format.tokens import UNKNOWN_TYPE
 
 
 class TokenLSTM(nn.Module):

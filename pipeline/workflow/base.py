@@ -15,9 +15,9 @@ from typing import Any
 
 import luigi
 
-from pipeline import cache
 from pipeline.errors import TriplepointError
-from pipeline.progress import say
+from pipeline.runtime import cache
+from pipeline.runtime.progress import say
 from pipeline.workflow import defaults
 
 REVISION = 4

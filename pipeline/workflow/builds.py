@@ -5,10 +5,11 @@ from typing import Any
 
 import luigi
 
-from pipeline import cache, destination
-from pipeline.card import closing_table
-from pipeline.corpus import CorpusFolder, Manifest
+from pipeline.build import destination
+from pipeline.build.card import closing_table
 from pipeline.errors import TriplepointError
+from pipeline.format.corpus import CorpusFolder, Manifest
+from pipeline.runtime import cache
 from pipeline.workflow.base import Goal, Steps
 from pipeline.workflow.defaults import SECTION
 

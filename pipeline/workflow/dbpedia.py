@@ -5,16 +5,16 @@ from pathlib import Path
 
 import luigi
 
-from pipeline import cache
-from pipeline.corpus import FORMAT_VERSION, MALFORMED
-from pipeline.dumps.catalogue import DEFAULT_URL, locate
-from pipeline.dumps.parse import COUNTS
+from pipeline.build.publish import Provenance, publish
 from pipeline.errors import TriplepointError
-from pipeline.publish import Provenance, publish
-from pipeline.spotlight import Spotlight
+from pipeline.format.corpus import FORMAT_VERSION, MALFORMED
+from pipeline.runtime import cache
+from pipeline.sources.dbpedia.dumps.catalogue import DEFAULT_URL, locate
+from pipeline.sources.dbpedia.dumps.parse import COUNTS
+from pipeline.sources.dbpedia.spotlight import Spotlight
 from pipeline.workflow.base import REVISION, Steps
 from pipeline.workflow.builds import CorpusGoal, setting
-from pipeline.workflow.sources import Demo, DownloadDumps, is_url
+from pipeline.workflow.downloads import Demo, DownloadDumps, is_url
 from pipeline.workflow.stages import Align, Join, Learn, Names, Parse, Recipe
 
 

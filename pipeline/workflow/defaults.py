@@ -12,9 +12,9 @@ from typing import Any
 import luigi
 from luigi.configuration import LuigiConfigParser
 
-from pipeline.cores import cores
 from pipeline.errors import TriplepointError
-from pipeline.progress import say
+from pipeline.runtime.cores import cores
+from pipeline.runtime.progress import say
 
 SECTION = "triplepoint"
 SETTINGS = ("dumps", "cache", "spotlight", "confidence", "support")

@@ -13,21 +13,22 @@ from pathlib import Path
 import luigi
 import pandas  # noqa: F401  Arrow loads it on first use; once here spares every forked worker.
 
-from pipeline import articles, cache, progress
-from pipeline.align import align_shard
-from pipeline.corpus import LEXICON
-from pipeline.dumps.ontology import parse_ontology
-from pipeline.dumps.parse import parse_dump
-from pipeline.graph.build import SOURCES, build_graph
-from pipeline.graph.store import Graph, Shard
-from pipeline.learn import Findings, count_shard, learn_lexicon
-from pipeline.linking.dictionary import Dictionary, build_dictionary
-from pipeline.linking.link import ShardLinker
-from pipeline.slots import Lexicon
-from pipeline.spotlight import Spotlight
+from pipeline.build import articles
+from pipeline.build.align import align_shard
+from pipeline.build.learn import Findings, count_shard, learn_lexicon
+from pipeline.format.corpus import LEXICON
+from pipeline.format.slots import Lexicon
+from pipeline.runtime import cache, progress
+from pipeline.sources.dbpedia.dumps.ontology import parse_ontology
+from pipeline.sources.dbpedia.dumps.parse import parse_dump
+from pipeline.sources.dbpedia.graph.build import SOURCES, build_graph
+from pipeline.sources.dbpedia.graph.store import Graph, Shard
+from pipeline.sources.dbpedia.linking.dictionary import Dictionary, build_dictionary
+from pipeline.sources.dbpedia.linking.link import ShardLinker
+from pipeline.sources.dbpedia.spotlight import Spotlight
 from pipeline.text.words import tokenizer
 from pipeline.workflow.base import Stage
-from pipeline.workflow.sources import discarding_if_bad
+from pipeline.workflow.downloads import discarding_if_bad
 
 _STARTED = time.time()
 

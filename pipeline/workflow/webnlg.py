@@ -6,15 +6,15 @@ from pathlib import Path
 
 import luigi
 
-from pipeline import cache
-from pipeline.corpus import FORMAT_VERSION
+from pipeline.build.publish import Provenance
 from pipeline.errors import TriplepointError
-from pipeline.publish import Provenance
-from pipeline.webnlg.build import build_corpus
-from pipeline.webnlg.release import Entry, read_release
+from pipeline.format.corpus import FORMAT_VERSION
+from pipeline.runtime import cache
+from pipeline.sources.webnlg.build import build_corpus
+from pipeline.sources.webnlg.release import Entry, read_release
 from pipeline.workflow.base import REVISION, Steps
 from pipeline.workflow.builds import CorpusGoal
-from pipeline.workflow.sources import DownloadArchive, discarding_if_bad, is_url
+from pipeline.workflow.downloads import DownloadArchive, discarding_if_bad, is_url
 
 _COMMIT = "587fa698bec705efbefe72a235a6019c2b9b8b6c"
 _ARCHIVE = (

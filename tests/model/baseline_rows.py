@@ -2,9 +2,9 @@
 
 import pyarrow as pa
 
-from pipeline.corpus import EXAMPLE
+from pipeline.format.corpus import EXAMPLE
+from pipeline.format.slots import Entity, Lexicon, Slotter, Triple
 from pipeline.names import DBO, XSD, resource
-from pipeline.slots import Entity, Lexicon, Slotter, Triple
 
 LEXICON = Lexicon(q=2, e_max=6, forms={resource("Norland"): ["Norland", "Norlandic"]})
 CLASSES = {"Oakby": "Town", "Elm, Norland": "Town", "Fenn": "City", "Norland": "Country"}

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 import torch
 
+from model.inputs.ragged import Ragged
+from model.inputs.vocabulary import SPECIALS, Vocabulary
 from model.neural.examples import Examples
-from model.neural.ragged import Ragged
 from model.neural.settings import PRESETS
-from model.neural.trainer import initialise
-from model.neural.vocabulary import SPECIALS, Vocabulary
 from model.run import train
 from model.systems.pointer import FIRST_SLOT, PointerNetwork
+from model.training.trainer import initialise
 
 cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 CPU = torch.device("cpu")

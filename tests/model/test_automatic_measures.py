@@ -1,10 +1,10 @@
 import pytest
 
-from model.metrics import blemishes, grounding
-from model.metrics.evidence import Evidence, Wording
-from model.metrics.slot_ranks import count_slot_ranks
+from model.inputs.evidence import Evidence, Wording
+from model.metrics.faithfulness import blemishes, grounding
+from model.metrics.faithfulness.slot_ranks import count_slot_ranks
+from pipeline.format.slots import Lexicon, Slotter, Triple
 from pipeline.names import DBO, DBR, XSD
-from pipeline.slots import Lexicon, Slotter, Triple
 
 ITEM = DBR + "Lima_Airport_(Norvia)"
 LEXICON = Lexicon(q=2, e_max=9, forms={DBR + "Norvia": ["Norvia", "Norvian"]})

@@ -13,13 +13,13 @@ import torch
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from model import run
-from model.delexicalisation import Graph
-from model.neural.lstm import BidirectionalLSTM
+from model.inputs.delexicalisation import Graph
+from model.inputs.placeholders import templates
+from model.inputs.vocabulary import START
+from model.neural.layers.lstm import BidirectionalLSTM
 from model.neural.settings import Settings
-from model.neural.vocabulary import START
-from model.placeholders import templates
 from model.systems import SYSTEMS, system_class
-from pipeline.corpus import CorpusFolder
+from pipeline.format.corpus import CorpusFolder
 from tests.model.baseline_rows import row, table
 
 COUNTING = ["random", "retrieval", "kneser-ney"]

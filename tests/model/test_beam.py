@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.plain_pointer import PlainPointer
-from model.neural.beam import Search, beam_search
+from model.decoding.beam import Search, beam_search
+from model.inputs.vocabulary import END, RARE, START
 from model.neural.network import State
-from model.neural.vocabulary import END, RARE, START
 from tests.model.pointer_runs import batch_of, random_examples, tiny_network
 
 A, B, C = 4, 5, 6

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from model.delexicalisation import Graph
+from model.inputs.delexicalisation import Graph
 from model.system import Generation
 from tests.model.baseline_rows import row
 

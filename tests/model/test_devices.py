@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import torch
 
-from model.neural.optimiser import Optimiser
-from model.neural.trainer import Trainer, initialise
 from model.systems import system_class
-from pipeline.corpus import CorpusFolder
+from model.training.optimiser import Optimiser
+from model.training.trainer import Trainer, initialise
+from pipeline.format.corpus import CorpusFolder
 from tests.model.pointer_runs import TINY, cuda
 
 ROWS = np.arange(16)

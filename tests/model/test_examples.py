@@ -5,11 +5,11 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
+from model.inputs.vocabulary import END, RARE, SPECIALS, START, Vocabulary, tuple_classes
 from model.neural.examples import TARGET, Streams
-from model.neural.vocabulary import END, RARE, SPECIALS, START, Vocabulary, tuple_classes
-from pipeline.corpus import SURFACE_FORMS, CorpusFolder, open_parquet
+from pipeline.format.corpus import SURFACE_FORMS, CorpusFolder, open_parquet
+from pipeline.format.tokens import tuple_token
 from pipeline.names import shorten
-from pipeline.tokens import tuple_token
 from tests.model.pointer_runs import batch_of, random_examples
 
 TEXTS = st.lists(st.lists(st.sampled_from("abcdefgé"), max_size=6), min_size=1, max_size=5)

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import triplepoint
-from model.metrics.evidence import Evidence, Wording
-from model.metrics.grounding import count_unsupported
+from model.inputs.evidence import Evidence, Wording
+from model.metrics.faithfulness.grounding import count_unsupported
 from model.neural.examples import TARGET, Streams
 from model.run import Run, train
 from model.system import Generation
@@ -20,10 +20,10 @@ from model.systems.grounded.asides import without_guessed_asides
 from model.systems.grounded.features import features, predicate_phrase
 from model.systems.grounded.label import label_parts
 from model.systems.grounded.targets import rewritten
-from pipeline.corpus import EXAMPLE, CorpusFolder, table_of
 from pipeline.errors import TriplepointError
+from pipeline.format.corpus import EXAMPLE, CorpusFolder, table_of
+from pipeline.format.slots import Lexicon, Slotter, Triple
 from pipeline.names import DBO, DBR, XSD
-from pipeline.slots import Lexicon, Slotter, Triple
 
 
 @pytest.fixture(scope="module")

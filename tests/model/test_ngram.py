@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from model.ngram import FALLBACK_DISCOUNTS, NgramModel, discounts
+from model.systems.baselines.ngram import FALLBACK_DISCOUNTS, NgramModel, discounts
 
 START, END, WORDS = 0, 1, 7
 

@@ -9,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sacrebleu.metrics.lib_ter import translation_edit_rate
 
-from model.metrics import meteor, overlap, recipes
+from model.metrics import overlap, recipes
 from model.metrics.bootstrap import Interval, rank_ranges, resample
 from model.metrics.measures import value
-from model.metrics.ter import count_ter
+from model.metrics.reference import meteor
+from model.metrics.reference.ter import count_ter
 from pipeline.errors import TriplepointError
 
 

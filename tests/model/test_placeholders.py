@@ -4,9 +4,9 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from model.placeholders import Placeholder, draws, fill, templates
+from model.inputs.placeholders import Placeholder, draws, fill, templates
 from model.system import Generation
-from pipeline.tokens import token_text
+from pipeline.format.tokens import token_text
 from tests.model.baseline_rows import CLASSES, LEXICON, row, table
 
 ADA = row(

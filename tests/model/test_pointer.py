@@ -4,12 +4,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.plain_pointer import PlainPointer
-from model.neural.gru import TokenGRU
-from model.neural.output import CHUNK
-from model.neural.vocabulary import START
+from model.inputs.vocabulary import START
+from model.neural.layers.gru import TokenGRU
+from model.neural.layers.output import CHUNK
 from model.systems.pointer import FIRST_SLOT, Pointer, PointerSingle
-from pipeline.corpus import CorpusFolder
-from pipeline.tokens import slot_of, slot_token
+from pipeline.format.corpus import CorpusFolder
+from pipeline.format.tokens import slot_of, slot_token
 from tests.model.pointer_runs import (
     FIRST_WORD,
     batch_of,

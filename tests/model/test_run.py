@@ -10,15 +10,15 @@ import torch
 from filelock import FileLock
 from safetensors.torch import load_file
 
-from model.neural import trainer
-from model.neural.checkpoint import BEST, LATEST
-from model.neural.optimiser import Optimiser
-from model.reslot import reslot
+from model.inputs.reslot import reslot
 from model.run import LOCK, RECORD, Record, Run, train
 from model.systems.pointer import Pointer
-from pipeline.corpus import CorpusFolder
+from model.training import trainer
+from model.training.checkpoint import BEST, LATEST
+from model.training.optimiser import Optimiser
 from pipeline.errors import TriplepointError
-from pipeline.tokens import ITEM
+from pipeline.format.corpus import CorpusFolder
+from pipeline.format.tokens import ITEM
 from tests.model.pointer_runs import TINY, cuda, trained_run
 
 

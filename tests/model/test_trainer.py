@@ -4,9 +4,9 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from model.neural.checkpoint import BEST, LATEST
-from model.neural.optimiser import Optimiser, rate
-from model.neural.trainer import Trainer
+from model.training.checkpoint import BEST, LATEST
+from model.training.optimiser import Optimiser, rate
+from model.training.trainer import Trainer
 from pipeline.errors import TriplepointError
 from tests.model.pointer_runs import (
     CPU,

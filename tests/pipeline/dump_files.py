@@ -2,7 +2,7 @@
 
 import hashlib
 
-from pipeline.corpus import CorpusFolder
+from pipeline.format.corpus import CorpusFolder
 from pipeline.names import DBO, DBR, RDF, RDFS, XSD
 
 

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from pipeline import web
+from pipeline.runtime import web
 
 PAGE = b"<!DOCTYPE html>\n<html><body>We are down for maintenance.</body></html>\n"
 

@@ -7,7 +7,7 @@ import time
 from urllib.parse import parse_qs
 
 from pipeline.names import DBR
-from pipeline.spotlight.dispatch import PROBE
+from pipeline.sources.dbpedia.spotlight.dispatch import PROBE
 from tests.pipeline.loopback import Loopback
 
 JSON = {"Content-Type": "application/json"}

@@ -6,10 +6,10 @@ import shutil
 import pandas as pd
 import pytest
 
-from pipeline.articles import split_of
-from pipeline.corpus import SPLITS, CorpusFolder
+from pipeline.build.articles import split_of
 from pipeline.errors import TriplepointError
-from pipeline.tokens import ITEM, token_text
+from pipeline.format.corpus import SPLITS, CorpusFolder
+from pipeline.format.tokens import ITEM, token_text
 from tests.pipeline.dump_files import arguments, rows_by_title
 
 
@@ -103,7 +103,7 @@ def test_the_real_excerpts(real_data, command, tmp_path):
 
 
 def test_webnlg_keeps_every_input_triple_and_text(real_data, command, tmp_path):
-    from pipeline.webnlg.release import read_test
+    from pipeline.sources.webnlg.release import read_test
 
     paths = ["--source", real_data / "webnlg", "--out", tmp_path / "c", "--cache", tmp_path / "k"]
     command("luigi", "--module", "tasks", "BuildWebNLGCorpus", *paths)

@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 from rdflib import RDFS, Graph, Namespace
 
-from pipeline.demo import EXAMPLE, write_demo
 from pipeline.names import DBO, DBR
+from pipeline.sources.dbpedia.demo import EXAMPLE, write_demo
 
 dbo, dbr = Namespace(DBO), Namespace(DBR)
 
@@ -27,7 +27,7 @@ def graph(folder):
 
 
 def test_another_process_writes_the_same_bytes(folder, tmp_path):
-    code = "from pipeline.demo import *; import sys; write_demo(Path(sys.argv[1]))"
+    code = "from pipeline.sources.dbpedia.demo import *; import sys; write_demo(Path(sys.argv[1]))"
     subprocess.run([sys.executable, "-c", code, tmp_path], check=True)
     assert len(list(folder.iterdir())) == 8
     for path in folder.iterdir():

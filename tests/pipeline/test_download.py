@@ -13,8 +13,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.download import download, download_all
 from pipeline.errors import TriplepointError
+from pipeline.runtime.download import download, download_all
 from tests.pipeline.loopback import closed_port_url, short_waits  # noqa: F401
 from tests.pipeline.mirror_server import MirrorServer
 

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.graph.build import chain_ends
-from pipeline.linking.item import find_item
 from pipeline.names import DBR
+from pipeline.sources.dbpedia.graph.build import chain_ends
+from pipeline.sources.dbpedia.linking.item import find_item
 from tests.pipeline.dump_files import arguments, rows_by_title, towns_and_people
 
 

@@ -12,10 +12,10 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from pipeline.demo import write_demo
-from pipeline.demo.world import COUNTRIES
 from pipeline.names import DBR
-from pipeline.spotlight.dispatch import IN_FLIGHT
+from pipeline.sources.dbpedia.demo import write_demo
+from pipeline.sources.dbpedia.demo.world import COUNTRIES
+from pipeline.sources.dbpedia.spotlight.dispatch import IN_FLIGHT
 from tests.pipeline.loopback import closed_port_url
 from tests.pipeline.mirror_server import MirrorServer, server_layout
 from tests.pipeline.spotlight_server import SpotlightServer

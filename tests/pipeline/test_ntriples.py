@@ -6,11 +6,11 @@ import rdflib
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.dumps import ntriples
-from pipeline.dumps.catalogue import locate
-from pipeline.dumps.parse import parse_dump
 from pipeline.errors import TriplepointError
 from pipeline.names import RDF, XSD
+from pipeline.sources.dbpedia.dumps import ntriples
+from pipeline.sources.dbpedia.dumps.catalogue import locate
+from pipeline.sources.dbpedia.dumps.parse import parse_dump
 
 LINE = b'<http://a/s> <http://a/p> "o"@en .\n'
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from pipeline.corpus import Manifest
-from pipeline.learn import frequent_threshold, triple_bounds
+from pipeline.build.learn import frequent_threshold, triple_bounds
+from pipeline.format.corpus import Manifest
 from pipeline.names import DBO, DBR
 from tests.pipeline.dump_files import Dumps, arguments, rows_by_title
 from tests.pipeline.spotlight_server import SpotlightServer

@@ -13,8 +13,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from pipeline import cache, destination
-from pipeline.corpus import CorpusFolder, Manifest
+from pipeline.build import destination
+from pipeline.format.corpus import CorpusFolder, Manifest
+from pipeline.runtime import cache
 from tests.pipeline.dump_files import arguments, digests, rows_by_title, towns_and_people
 from tests.pipeline.loopback import closed_port_url
 from tests.pipeline.mirror_server import MirrorServer, server_layout

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline import literals
+from pipeline.format import literals
+from pipeline.format.slots import Entity, Lexicon, Slotter, Triple, bound
 from pipeline.names import DBO, DBR, XSD
-from pipeline.slots import Entity, Lexicon, Slotter, Triple, bound
 
 
 def slots_of(term, datatype=None, entity=None, **lexicon):

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from pipeline.errors import TriplepointError
 from pipeline.names import DBR
-from pipeline.spotlight import Annotation, Spotlight, annotate
-from pipeline.spotlight.dispatch import IN_FLIGHT, PROBE
-from pipeline.spotlight.protocol import Connection
+from pipeline.sources.dbpedia.spotlight import Annotation, Spotlight, annotate
+from pipeline.sources.dbpedia.spotlight.dispatch import IN_FLIGHT, PROBE
+from pipeline.sources.dbpedia.spotlight.protocol import Connection
 from tests.pipeline.loopback import closed_port_url, short_waits  # noqa: F401
 from tests.pipeline.spotlight_server import SpotlightServer
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline.format.tokens import ITEM, YEAR, detokenise, slot_of, tuple_of, tuple_token
 from pipeline.text import words
 from pipeline.text.sentences import first_two
-from pipeline.tokens import ITEM, YEAR, detokenise, slot_of, tuple_of, tuple_token
 
 
 def tokenise(text):

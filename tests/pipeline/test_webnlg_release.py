@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from pipeline.errors import TriplepointError
-from pipeline.webnlg.release import read_release, read_test
+from pipeline.sources.webnlg.release import read_release, read_test
 from tests.pipeline.webnlg_files import TEST, TRAIN, write_release, xml
 
 

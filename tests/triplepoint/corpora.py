@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from pipeline import corpus
+from pipeline.format import corpus
+from pipeline.format.slots import InputTriple
 from pipeline.names import DBO, DBR, XSD, resource
-from pipeline.slots import InputTriple
 
 SCRIPT = '<script>alert(1)</script><img src=x onerror="alert(2)">'
 MARKUP = "[bold red]loud[/] :smile: \x1b[2J **b** __c__ | [a](http://b.test) $x$"
@@ -96,9 +96,9 @@ def small_corpus(once, demo):
 
 
 def write_webnlg_corpus(release, out):
-    from pipeline.publish import Provenance
-    from pipeline.webnlg.build import build_corpus
-    from pipeline.webnlg.release import read_release
+    from pipeline.build.publish import Provenance
+    from pipeline.sources.webnlg.build import build_corpus
+    from pipeline.sources.webnlg.release import read_release
 
     out.mkdir()
     build_corpus(read_release(release), None, Provenance("webnlg", "", "", {}, {}), out)

@@ -10,8 +10,8 @@ import pytest
 from markdown_it import MarkdownIt
 from typer.testing import CliRunner
 
-from pipeline.corpus import Manifest
 from pipeline.errors import TriplepointError
+from pipeline.format.corpus import Manifest
 from pipeline.names import DBR
 from tests.pipeline.webnlg_files import write_release
 from tests.triplepoint.corpora import (

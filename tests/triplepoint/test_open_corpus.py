@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.corpus import SPLITS, CorpusFolder
+from pipeline.format.corpus import SPLITS, CorpusFolder
 from pipeline.names import DBO, DBR, resource, shorten
 from tests.triplepoint.corpora import HOSTILE, NAMES, SCRIPT, small_corpus
 from triplepoint import TriplepointError, open_corpus

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.errors import TriplepointError
+from pipeline.format.slots import Triple
 from pipeline.names import DBO, DBR, RDF, XSD
-from pipeline.slots import Triple
-from triplepoint import rdf
+from triplepoint.summarising import rdf
 
 PREFIXES = f"@prefix dbo: <{DBO}> .\n@prefix dbr: <{DBR}> .\n@prefix xsd: <{XSD}> .\n"
 TURTLE = (

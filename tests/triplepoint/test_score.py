@@ -4,10 +4,10 @@ import pytest
 from typer.testing import CliRunner
 
 from model.evaluation.outputs import read_outputs
-from model.metrics import meteor
 from model.metrics.recipes import WEBNLG
+from model.metrics.reference import meteor
 from pipeline.errors import TriplepointError
-from pipeline.webnlg.release import read_test
+from pipeline.sources.webnlg.release import read_test
 from tests.pipeline.webnlg_files import TEST, write_release
 from triplepoint.cli import app
 from triplepoint.comparison.challenge import score_files

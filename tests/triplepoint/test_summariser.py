@@ -7,13 +7,13 @@ import pytest
 import rdflib
 
 import triplepoint
-from pipeline.corpus import CorpusFolder
-from pipeline.demo import EXAMPLE
 from pipeline.errors import TriplepointError
+from pipeline.format.corpus import CorpusFolder
 from pipeline.names import DBO, DBR, PREFIXES
+from pipeline.sources.dbpedia.demo import EXAMPLE
 from tests.model.pointer_runs import trained_run
-from triplepoint import rdf
-from triplepoint.summariser import _Graph
+from triplepoint.summarising import rdf
+from triplepoint.summarising.summariser import _Graph
 
 HEAD = "".join(
     f"@prefix {p} <{iri}> .\n" for p, iri in (PREFIXES | {"ex:": "http://a.test/"}).items()

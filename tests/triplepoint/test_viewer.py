@@ -27,9 +27,9 @@ from tests.triplepoint.corpora import (
     write_webnlg_corpus,
 )
 from triplepoint import open_corpus
-from triplepoint.viewer.app import create_app
-from triplepoint.viewer.server import listen
-from triplepoint.viewer.trace import Tracer
+from triplepoint.web.server import listen
+from triplepoint.web.viewer.app import create_app
+from triplepoint.web.viewer.trace import Tracer
 
 OFFLINE = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),

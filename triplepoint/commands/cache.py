@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from pipeline import cache as store
-from pipeline.progress import size
+from pipeline.runtime import cache as store
+from pipeline.runtime.progress import size
 
 
 def cache(

@@ -24,9 +24,9 @@ def demo(
         raise typer.Exit(status)
 
     from model.run import train
-    from pipeline.demo import EXAMPLE
     from pipeline.names import shorten
-    from triplepoint.summariser import load_run, summarise
+    from pipeline.sources.dbpedia.demo import EXAMPLE
+    from triplepoint.summarising.summariser import load_run, summarise
 
     train(corpus, run, preset="small", epochs=epochs, device=device)
     for summary in summarise(load_run(run, device), EXAMPLE):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pipeline.errors import TriplepointError
-from pipeline.progress import say
+from pipeline.runtime.progress import say
 from triplepoint.commands.train import Device
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def _print_json(results: "Results") -> None:
 
 def _print_tables(results: "Results", breakdown: bool) -> None:
     from triplepoint.comparison import tables
-    from triplepoint.inspection import terminal
+    from triplepoint.display import terminal
 
     _, *others = results.systems
     scores, automatic, *subsets = tables.main_tables(results)

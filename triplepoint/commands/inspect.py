@@ -12,9 +12,9 @@ import typer
 from pipeline.errors import TriplepointError
 
 if TYPE_CHECKING:
+    from triplepoint.display.table import Table
     from triplepoint.inspection.corpus import Corpus
     from triplepoint.inspection.example import Example
-    from triplepoint.inspection.table import Table
 
 DEFAULT_SAMPLE = 3
 
@@ -44,8 +44,8 @@ def inspect(
     as_json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
 ) -> None:
     """Show a corpus's statistics, or how an entity's triples align with its summary."""
+    from triplepoint.display.terminal import print_in_utf8
     from triplepoint.inspection.corpus import open_corpus
-    from triplepoint.inspection.terminal import print_in_utf8
 
     print_in_utf8()
     opened = open_corpus(corpus)
@@ -69,7 +69,7 @@ def inspect(
 
 
 def _show_examples(examples: list["Example"], format_: Format, single: bool) -> None:
-    from triplepoint.inspection import export, terminal
+    from triplepoint.display import export, terminal
 
     if not examples:
         raise TriplepointError("No example passes these filters. Leave out --class or --split.")
@@ -97,7 +97,7 @@ def _show_forms(corpus: "Corpus", entity: str | None, format_: Format) -> None:
 
 
 def _show_tables(tables: list["Table"], format_: Format, as_json: Any) -> None:
-    from triplepoint.inspection import export, terminal
+    from triplepoint.display import export, terminal
 
     if format_ == Format.JSON:
         _write_json(as_json)

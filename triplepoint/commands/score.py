@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pipeline.errors import TriplepointError
-from pipeline.progress import say
+from pipeline.runtime.progress import say
 
 
 def score(
@@ -22,7 +22,7 @@ def score(
     from model.evaluation.webnlg import COLUMNS
     from model.metrics import overlap, recipes
     from triplepoint.comparison.challenge import challenge_tables, score_files
-    from triplepoint.inspection import terminal
+    from triplepoint.display import terminal
 
     columns = metrics.lower().replace(",", " ").split()
     if not columns or not set(columns) <= set(COLUMNS):

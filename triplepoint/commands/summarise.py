@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from pipeline.names import shorten
-from pipeline.progress import say
+from pipeline.runtime.progress import say
 from triplepoint.commands.train import Device
 
 
@@ -36,8 +36,8 @@ def summarise(
     """Write a summary of each entity in an RDF file, one to a line."""
     # Importing torch makes many objects that live to the end. Do not sweep through them.
     gc.disable()
-    from triplepoint import summariser
     from triplepoint.inspection.example import printable
+    from triplepoint.summarising import summariser
 
     try:
         loaded = summariser.load_run(run, device)

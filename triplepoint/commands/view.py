@@ -24,9 +24,9 @@ def view(
 ) -> None:
     """Browse a corpus on a page that only this machine can reach."""
     from triplepoint.inspection.corpus import open_corpus
-    from triplepoint.viewer.app import create_app
-    from triplepoint.viewer.server import listen
-    from triplepoint.viewer.trace import Tracer
+    from triplepoint.web.server import listen
+    from triplepoint.web.viewer.app import create_app
+    from triplepoint.web.viewer.trace import Tracer
 
     opened, tracer = open_corpus(corpus), None
     if run:

@@ -8,8 +8,8 @@ from model.evaluation.webnlg import Challenge
 from model.metrics.overlap import count_overlap
 from model.metrics.recipes import WEBNLG
 from pipeline.errors import TriplepointError
-from pipeline.webnlg.release import read_test
-from triplepoint.inspection.table import Cell, Table, cell
+from pipeline.sources.webnlg.release import read_test
+from triplepoint.display.table import Cell, Table, cell
 
 _RANKS = "A rank is a range where the bootstrap cannot tell systems apart (p < 0.05)."
 

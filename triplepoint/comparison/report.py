@@ -12,8 +12,8 @@ from model.evaluation.results import Results
 from model.run import Record
 from pipeline.names import shorten
 from triplepoint.comparison import tables
-from triplepoint.inspection import export, terminal
-from triplepoint.inspection.table import Cell, Table, cell, cells
+from triplepoint.display import export, terminal
+from triplepoint.display.table import Cell, Table, cell, cells
 
 FILES = PAGE, MARKDOWN, FIGURES = "report.html", "tables.md", "results.json"
 SAMPLES = 8

@@ -7,7 +7,7 @@ from model.metrics.bootstrap import RESAMPLES
 from model.metrics.measures import AUTOMATIC, MEASURES, OVERLAP, value
 from model.metrics.overlap import signature
 from triplepoint.comparison.challenge import challenge_tables
-from triplepoint.inspection.table import Cell, Table, cell, cells
+from triplepoint.display.table import Cell, Table, cell, cells
 
 SMALLEST_CLASS = 20
 """As in the paper's Table 7, a class needs more texts than this to be listed."""

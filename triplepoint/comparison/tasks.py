@@ -13,11 +13,11 @@ from model.evaluation.split import Split
 from model.metrics import overlap
 from model.system import PRESETS
 from model.systems import SYSTEMS
-from pipeline import cache
-from pipeline.cores import threads
-from pipeline.corpus import Manifest
 from pipeline.errors import TriplepointError
-from pipeline.progress import say
+from pipeline.format.corpus import Manifest
+from pipeline.runtime import cache
+from pipeline.runtime.cores import threads
+from pipeline.runtime.progress import say
 from pipeline.workflow.base import REVISION, Goal, Stage, Steps, Task
 from triplepoint.comparison import steps
 from triplepoint.comparison.report import FILES, Entrant, print_summary, write_report

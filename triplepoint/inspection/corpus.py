@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.corpus import (
+from pipeline.errors import TriplepointError
+from pipeline.format.corpus import (
     EXAMPLE,
     INDEX,
     SPLITS,
@@ -18,13 +19,13 @@ from pipeline.corpus import (
     open_parquet,
     reading,
 )
-from pipeline.errors import TriplepointError
 from pipeline.names import DBR
-from triplepoint.inspection import export, statistics
+from triplepoint.display import export
+from triplepoint.display.table import Table
+from triplepoint.inspection import statistics
 from triplepoint.inspection.example import Example
 from triplepoint.inspection.index import DROPPED, Entry, Index, iri_and_label, nearest, suggest
 from triplepoint.inspection.scan import equal, read_column, read_rows
-from triplepoint.inspection.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd

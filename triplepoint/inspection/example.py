@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+from pipeline.format.slots import InputTriple
+from pipeline.format.tokens import ITEM, UNKNOWN_TYPE, slot_of, tuple_of, tuple_token
 from pipeline.names import shorten
-from pipeline.slots import InputTriple
-from pipeline.tokens import ITEM, UNKNOWN_TYPE, slot_of, tuple_of, tuple_token
 
 Kind = Literal["text", "item", "copied", "mentioned", "linked"]
 
@@ -151,7 +151,7 @@ class Example:
         return f"<Example {shorten(self.item)}: {self.split} row {self.row}>"
 
     def _repr_html_(self) -> str:
-        from triplepoint.inspection.export import example_html
+        from triplepoint.display.export import example_html
 
         return example_html(self)
 

@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.corpus import DROP_REASONS, SPLITS
 from pipeline.errors import TriplepointError
+from pipeline.format.corpus import DROP_REASONS, SPLITS
 from pipeline.names import DBR, expand, resource, shorten, title
 from triplepoint.inspection.example import printable
 from triplepoint.inspection.scan import equal, matching, quote, read_column, read_rows, where

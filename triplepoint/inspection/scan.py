@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.corpus import open_parquet, reading
+from pipeline.format.corpus import open_parquet, reading
 
 
 def read_column(path: Path, name: str) -> pa.ChunkedArray:

@@ -7,10 +7,10 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-from pipeline.corpus import DROP_REASONS, SPLITS, CorpusFolder, Manifest
+from pipeline.format.corpus import DROP_REASONS, SPLITS, CorpusFolder, Manifest
 from pipeline.names import DBO, DBR, shorten
+from triplepoint.display.table import Table, cell, cells, share
 from triplepoint.inspection.paper import PARAMETERS, POINT_AT_THE_TRIPLE, Published
-from triplepoint.inspection.table import Table, cell, cells, share
 
 
 def tables(corpus: CorpusFolder, classes: Counter[str]) -> list[Table]:

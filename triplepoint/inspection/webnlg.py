@@ -8,10 +8,10 @@ from operator import attrgetter
 
 from sentencex import segment
 
-from pipeline.corpus import SPLITS, CorpusFolder
-from pipeline.slots import Triple
+from pipeline.format.corpus import SPLITS, CorpusFolder
+from pipeline.format.slots import Triple
+from triplepoint.display.table import Table, cells
 from triplepoint.inspection.paper import WEBNLG_TABLE_1, WEBNLG_TABLE_3
-from triplepoint.inspection.table import Table, cells
 
 _WORD = re.compile(r"\w+")
 _TOKEN = re.compile(r"\w+(?:[-'.,]\w+)*|[^\w\s]")

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.neural.ragged import filtered
+from model.inputs.ragged import filtered
 
 
 def without_guessed_asides(lists: pa.Array) -> pa.Array:

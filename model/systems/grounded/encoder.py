@@ -10,9 +10,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from model.inputs.vocabulary import RARE
+from model.neural.layers.triples import pad_triples
 from model.neural.network import Batch
-from model.neural.triples import pad_triples
-from model.neural.vocabulary import RARE
 from model.systems.grounded.label import PARTS
 from model.systems.grounded.settings import GroundedSettings
 from model.systems.pointer import FIRST_SLOT, NEVER

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.neural.ragged import each_distinct, relist, whole
-from model.neural.vocabulary import RARE, SPECIALS
+from model.inputs.ragged import each_distinct, relist, whole
+from model.inputs.vocabulary import RARE, SPECIALS
 from model.systems.grounded.label import PARTS, label_parts
+from pipeline.format.tokens import ITEM, NUMBER, UNKNOWN_TYPE
 from pipeline.names import spelt_out, title, without_bracket
-from pipeline.tokens import ITEM, NUMBER, UNKNOWN_TYPE
 
 UNKNOWN = SPECIALS[RARE]
 

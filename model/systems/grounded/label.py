@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pipeline.format.tokens import LABEL_PART
 from pipeline.names import BRACKET
-from pipeline.tokens import LABEL_PART
 
 _PARTS = (
     r"^(?P<x>[^,(]*[^,( ])(?:$|[,(]| \()",  # Silver Bow County

@@ -9,16 +9,16 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from model.neural.gru import run_gru
+from model.inputs.vocabulary import START, Vocabulary
+from model.neural.layers.gru import run_gru
+from model.neural.layers.output import OutputLayer
+from model.neural.layers.triples import pad_triples
 from model.neural.network import Batch, Network, State
-from model.neural.output import OutputLayer
-from model.neural.triples import pad_triples
-from model.neural.vocabulary import START, Vocabulary
 from model.systems.grounded.encoder import GraphEncoder, feed_forward
 from model.systems.grounded.label import PARTS
 from model.systems.grounded.settings import GroundedSettings
 from model.systems.pointer import FIRST_SLOT, NEVER, mix
-from pipeline.tokens import ITEM
+from pipeline.format.tokens import ITEM
 
 TIED_SCALE = 4.0
 """Brings the output table's rows to the size that the GRU's inputs need."""

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.neural.ragged import Ragged, each_distinct, filtered, relist
+from model.inputs.ragged import Ragged, each_distinct, filtered, relist
 
 
 class Phrases(NamedTuple):

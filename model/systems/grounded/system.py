@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import torch
 
-from model.metrics.evidence import Evidence, folded_words
-from model.neural.beam import Search
+from model.decoding.beam import Search
+from model.inputs.evidence import Evidence, folded_words
+from model.inputs.vocabulary import END
 from model.neural.examples import Examples
 from model.neural.system import NeuralSystem
-from model.neural.vocabulary import END
 from model.system import Word
 from model.systems.grounded import features, targets
 from model.systems.grounded.asides import without_guessed_asides
@@ -21,9 +21,9 @@ from model.systems.grounded.label import PARTS, label_parts, part_token
 from model.systems.grounded.network import GroundedNetwork
 from model.systems.grounded.settings import COMPLETE_TEXTS, GROUNDED_PRESETS, GroundedSettings
 from model.systems.pointer import FIRST_SLOT
-from pipeline.corpus import CorpusFolder, Manifest
 from pipeline.errors import TriplepointError
-from pipeline.tokens import ITEM, NUMBER, YEAR, slot_token, token_text
+from pipeline.format.corpus import CorpusFolder, Manifest
+from pipeline.format.tokens import ITEM, NUMBER, YEAR, slot_token, token_text
 
 REWARDED = 0.9
 """The share of the training texts' mean length up to which a token earns the beam's reward."""

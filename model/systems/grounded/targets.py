@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.neural.ragged import relist, whole
+from model.inputs.ragged import relist, whole
 from model.systems.grounded.features import predicate_phrases
 from model.systems.grounded.label import PARTS, label_parts, part_token
 from model.systems.grounded.phrases import Phrases, replace_phrases
+from pipeline.format.slots import InputTriple
+from pipeline.format.tokens import ITEM, slot_token
 from pipeline.names import title, without_bracket
-from pipeline.slots import InputTriple
-from pipeline.tokens import ITEM, slot_token
 
 
 def predicate_token(triple: int) -> str:

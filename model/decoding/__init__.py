@@ -1,0 +1,1 @@
+"""The beam search that the systems share."""

@@ -1,0 +1,1 @@
+"""Corpus rows as the systems read them. Nothing here imports torch."""

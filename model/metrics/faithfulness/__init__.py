@@ -1,0 +1,1 @@
+"""Measures that compare a text with its input."""

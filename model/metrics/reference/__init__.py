@@ -1,0 +1,1 @@
+"""Metrics that compare a text with reference texts."""

@@ -1,0 +1,1 @@
+"""The paper's baselines that have no network."""

@@ -1,0 +1,1 @@
+"""Systems of the WebNLG 2017 challenge."""

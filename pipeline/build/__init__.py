@@ -1,0 +1,1 @@
+"""From linked articles to a published corpus, whatever their source."""

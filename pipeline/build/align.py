@@ -1,0 +1,174 @@
+"""Aligning a summary with its slots: the rows of the paper's Table 4."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from pipeline.build.articles import Article, Articles
+from pipeline.build.targets import Targets
+from pipeline.format import corpus
+from pipeline.format.slots import InputTriple, Lexicon, Slotter, bound, usable
+from pipeline.format.tokens import ITEM, MONTHS, NUMBER, slot_token, tuple_token
+from pipeline.text.phrases import occurrences, without_overlaps
+
+SLOT_RANKS = "slot_ranks.json"
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    entity: str
+    slot: int | None = None
+    triple: int | None = None
+
+
+def align_shard(shard: Articles, lexicon: Lexicon, e_min: int, out: Path) -> None:
+    """Write the shard's examples by split, its part of the index, and its tallies."""
+    slotter = Slotter(lexicon, shard.entities)
+    targets, rows, index = Targets(), [], []
+    counts = dict.fromkeys(corpus.SPLITS, 0)
+    for article in shard.articles:
+        row = None if article.dropped else align(article, slotter, e_min)
+        place: tuple[str | None, int | None, str | None]
+        if row:
+            place = (article.split, counts[article.split], None)
+            counts[article.split] += 1
+            rows.append(row)
+            _add_target(article, row["mentions"], targets)
+        else:
+            place = (None, None, article.dropped or "too_few_triples")
+        kind = article.benchmark["category"] if article.benchmark else article.type
+        index.append((article.item, article.label, kind, *place))
+    examples = corpus.table_of(rows, corpus.EXAMPLE)
+    listed = corpus.table_of(index, corpus.INDEX_ROW)
+    for name, column in targets.columns(lexicon.paper).items():
+        examples = examples.set_column(examples.column_names.index(name), name, column)
+    splits = listed["split"].drop_null()
+    for split in filter(counts.get, counts):
+        corpus.write_parquet(examples.filter(pc.equal(splits, split)), out / f"{split}.parquet")
+    pq.write_table(listed, out / corpus.INDEX)
+    _tally(examples, out)
+    ranks = Counter(
+        (m.slot - 1) % lexicon.q
+        for row, split in zip(rows, splits.to_pylist(), strict=True)
+        if split == "train"
+        for m in row["mentions"]
+        if m.slot and m.entity in shard.entities
+    )
+    (out / SLOT_RANKS).write_text(json.dumps([ranks[rank] for rank in range(lexicon.q)]))
+
+
+def align(article: Article, slotter: Slotter, e_min: int) -> dict[str, Any] | None:
+    """The article's row of the corpus, without its targets; None if it has too few triples."""
+    lexicon = slotter.lexicon
+    triples = usable(article.triples, lexicon)
+    if len(triples) < e_min:
+        return None
+    inputs, slots = slotter.fill(article.item, triples)
+    mentions = _mentions(article, inputs, slots, lexicon)
+    if len(triples) > lexicon.e_max:
+        mentioned = {m.entity for m in mentions} if article.split == "train" else ()
+        triples = bound(article.item, triples, lexicon.e_max, mentioned)
+        inputs, slots = slotter.fill(article.item, triples)
+        mentions = _mentions(article, inputs, slots, lexicon)
+    return {
+        "item": article.item,
+        "label": article.label,
+        "type": article.type,
+        "summary": article.summary,
+        "triples": inputs,
+        "slots": slots,
+        "mentions": mentions,
+        "biography": article.biography,
+        **(article.benchmark or {}),
+    }
+
+
+def _mentions(
+    article: Article, triples: list[InputTriple], slots: list[str | None], lexicon: Lexicon
+) -> list[Mention]:
+    """The linked entities, each with its slot if it has one, and the literals that are copied."""
+    text, q = article.summary, lexicon.q
+    slot_of: dict[tuple[str, str], int] = {}
+    copies = []
+    for index, form in enumerate(slots):
+        if form and form in text:
+            triple = triples[index // q]
+            term = triple.term(index % q)
+            if not triple.datatype or term is not triple.object:
+                slot_of.setdefault((term, form), index + 1)
+            elif not (lexicon.paper and form == NUMBER):
+                copies += [
+                    Mention(start, start + len(form), term, index + 1, index // q + 1)
+                    for start in occurrences(form, text)
+                    if _can_be_value(text, start, start + len(form))
+                ]
+    ends = [end for triple in triples for end in (triple.subject, triple.object)]
+
+    items, inside, outside = [], [], []
+    for start, end, entity in article.mentions:
+        if entity == article.item:
+            items.append(Mention(start, end, entity))
+        elif slot := slot_of.get((entity, text[start:end])):
+            inside.append(Mention(start, end, entity, slot, (slot - 1) // q + 1))
+        else:
+            number = ends.index(entity) // 2 + 1 if entity in ends else None
+            outside.append(Mention(start, end, entity, None, number))
+    # The sort is stable: of two phrases of one length, the one with a slot wins.
+    longest_first = sorted(inside + copies + outside, key=lambda m: m.start - m.end)
+    return without_overlaps(items + longest_first, len(text))
+
+
+def _can_be_value(text: str, start: int, end: int) -> bool:
+    """False for a small number that is a day of the month, or a part of a score or a code."""
+    if end - start > 2:
+        return True
+    before, after = text[max(start - 10, 0) : start], text[end : end + 10]
+    in_date = before.rstrip().endswith(MONTHS) or after.lstrip().startswith(MONTHS)
+    joined = before.endswith(("-", "–", "/", "'")) or after.startswith(("–", "/", "'"))
+    return not (in_date or joined or (text[start:end].isalpha() and not text[start:end].isupper()))
+
+
+def _add_target(article: Article, mentions: list[Mention], targets: Targets) -> None:
+    text, done = article.summary, 0
+    values = article.values() if article.benchmark else ()
+    for start, end, entity, slot, _ in mentions:
+        targets.add(text[done:start])
+        if slot or entity == article.item:
+            targets.add_token(slot_token(slot) if slot else ITEM)
+        else:
+            phrase = text[start:end]
+            targets.add(phrase, None if entity in values else tuple_token(entity, phrase))
+        done = end
+    targets.add(text[done:])
+    targets.end_article()
+
+
+def _tally(examples: pa.Table, out: Path) -> None:
+    """The counts behind Tables 2 and 3."""
+    triples = pc.list_flatten(examples["triples"])
+    mentions = pc.list_flatten(examples["mentions"])
+    items = examples["item"].take(pc.list_parent_indices(examples["mentions"]))
+    field = pc.struct_field
+    objects = field(triples, "object").filter(field(triples, "datatype").is_null())
+    named = field(mentions, "entity")
+    columns = {
+        "predicates": field(triples, "predicate"),
+        "triple_entities": pa.chunked_array(
+            field(triples, "subject").chunks + objects.chunks, pa.string()
+        ),
+        "summary_entities": named.filter(
+            pc.and_(pc.not_equal(named, items), pc.starts_with(named, "http"))
+        ),
+        "words": pc.list_flatten(examples["target"]),
+        "lengths": pc.list_value_length(examples["target"]),
+        "copies": field(mentions, "slot").drop_null(),
+    }
+    for name, column in columns.items():
+        counts = pa.table(pc.value_counts(column).flatten(), ["key", "count"])
+        pq.write_table(counts, out / f"{name}.parquet")

@@ -1,0 +1,1 @@
+"""The corpus format, and the step from triples to slots. `model/` reads these too."""

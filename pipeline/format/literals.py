@@ -1,0 +1,126 @@
+"""Literals as the encoder sees them and as people write them."""
+
+import re
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+from pipeline.format.tokens import MONTHS, NUMBER, YEAR
+from pipeline.names import XSD
+
+DATE = "<date>"
+STRING = "<string>"
+OPAQUE = "<opaque>"
+
+LONGEST_STRING = 200
+
+_DATE_TYPES = {XSD + name for name in ("date", "dateTime", "gYear", "gYearMonth")}
+_DATE = re.compile(r"(-?\d{1,4})(?:-(0?\d|1[0-2])(?:-([0-2]?\d|3[01]))?)?(?:[TZ+].*)?")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_MONTH = re.compile(r"--(0[1-9]|1[0-2])(?:-(\d\d))?")
+_NUMBER = re.compile(r"[-+]?(?:\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?0?\d\d?)?")
+_MEASURE = re.compile(r"(-?\d{1,30}(?:\.\d{1,30})?) ?\(([a-z][A-Za-z ]+)\)")  # 1.8 (metres)
+_URL_OR_FILE = re.compile(
+    r"^(?:\w+://|www\.|(?:File|Image):)|\.(?:jpe?g|png|svg|gif|tiff?|ogg|pdf|webm)$", re.I
+)
+_SCALES = ((10**12, "trillion"), (10**9, "billion"), (10**6, "million"))
+
+
+class Value(NamedTuple):
+    token: str
+    """What the encoder reads."""
+    forms: dict[str, str]
+    """Ways to write it, by the name of their style, the likeliest first."""
+
+
+def is_url_or_file(text: str) -> bool:
+    return ("." in text or ":" in text) and bool(_URL_OR_FILE.search(text))
+
+
+@lru_cache(maxsize=1 << 17)
+def read(literal: str, datatype: str) -> Value:
+    """Our default reading: dates, numbers and short strings can all be copied."""
+    text = " ".join(literal.split())
+    if date := _date(text, datatype):
+        return _date_value(*date)
+    if month := _MONTH.fullmatch(text):
+        name = MONTHS[int(month[1]) - 1]
+        if not month[2]:
+            return Value(f"<{name}>", {"month": name})
+        return Value(DATE, {"dmy": f"{int(month[2])} {name}", "mdy": f"{name} {int(month[2])}"})
+    if _NUMBER.fullmatch(text):
+        # A string of digits is a code: its leading zeros matter.
+        is_text = datatype.endswith(("#string", "#langString"))
+        return Value(NUMBER, {"plain": text} if is_text else _number_forms(Decimal(text)))
+    if measure := _MEASURE.fullmatch(text):
+        number, unit = measure.groups()
+        return Value(NUMBER, {"unit": f"{number} {unit}", **_number_forms(Decimal(number))})
+    if datatype == XSD + "boolean":
+        return Value(f"<{text}>", {})
+    if not text or len(text) > LONGEST_STRING or is_url_or_file(text):
+        return Value(OPAQUE, {})
+    forms = {"plain": text}
+    if text[1:].islower():
+        forms["lower"] = text.lower()
+    return Value(STRING, forms)
+
+
+def paper_parts(literal: str, datatype: str) -> list[tuple[str, str, str]]:
+    """The paper's triples for one literal, as (suffix of the predicate, literal, datatype).
+
+    A date becomes its month and its year, a number stays, and a string is left out.
+    """
+    if date := _date(literal.strip(), datatype):
+        year, month, _ = date
+        if not month:
+            return [("", literal, datatype)]
+        return [("Month", f"--{month:02}", XSD + "gMonth"), ("Year", f"{year:04}", XSD + "gYear")]
+    return [("", literal, datatype)] if read(literal, datatype).token == NUMBER else []
+
+
+def paper_form(value: Value) -> list[str]:
+    """The one slot that the paper gives a literal: a year itself, or `0` for a number."""
+    if value.token == YEAR:
+        return [value.forms["year"]]
+    return [NUMBER] if value.token == NUMBER else []
+
+
+def _date(text: str, datatype: str) -> tuple[int, int, int] | None:
+    """Year, month and day, with 0 for a part that is missing."""
+    match = (datatype in _DATE_TYPES or _ISO_DATE.fullmatch(text)) and _DATE.fullmatch(text)
+    if not match:
+        return None
+    year, month, day = (int(part or 0) for part in match.groups())
+    # DBpedia pads a bare year to a whole date in these ways. To write "1 January" would be false.
+    is_padded = datatype == XSD + "gYear" or text.endswith("-1-1") or "-01-01T00:00" in text
+    return (year, 0, 0) if is_padded else (year, month, day)
+
+
+def _date_value(year: int, month: int, day: int) -> Value:
+    y = f"{-year} BC" if year < 0 else str(year)
+    if not month:
+        return Value(YEAR, {"year": y})
+    m = MONTHS[month - 1]
+    if not day:
+        return Value(DATE, {"my": f"{m} {y}", "year": y})
+    th = "th" if day in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(day % 10, "th")
+    forms = {
+        "dmy": f"{day} {m} {y}",
+        "mdy": f"{m} {day}, {y}",
+        "year": y,
+        "my": f"{m} {y}",
+        "mdy-ordinal": f"{m} {day}{th}, {y}",
+        "dmy-ordinal": f"{day}{th} of {m} {y}",
+        "iso": f"{year:04}-{month:02}-{day:02}",
+    }
+    return Value(DATE, forms)
+
+
+def _number_forms(number: Decimal) -> dict[str, str]:
+    short = number.normalize()
+    forms = {"grouped": f"{short:,f}", "plain": f"{short:f}", "given": f"{number:f}"}
+    for scale, word in _SCALES:
+        if abs(short) >= scale:
+            forms["scaled"] = f"{(short / scale).normalize():f} {word}"
+            break
+    return forms

@@ -1,0 +1,217 @@
+"""From triples to slots: the encoder's tokens (section 3.2) and V^ext (Eq. 8).
+
+The corpus builder and `summarise` both go through `fill`, so a model meets its inputs in one form.
+"""
+
+import json
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from pipeline.format import literals
+from pipeline.format.tokens import ITEM, UNKNOWN_TYPE
+from pipeline.names import DBR, title, without_bracket
+
+_PLAIN_WORDS = re.compile(r"[A-Z][a-z -]+")
+_INTERMEDIATE_NODE = re.compile(r"__\d+$")
+
+
+class Triple(NamedTuple):
+    subject: str
+    predicate: str
+    object: str
+    datatype: str | None = None
+    """A literal's datatype IRI. None means that the object is an entity."""
+
+
+class Entity(NamedTuple):
+    label: str | None = None
+    type: str | None = None
+
+
+class InputTriple(NamedTuple):
+    """A triple as a corpus stores it. docs/format.md describes the fields."""
+
+    subject: str
+    predicate: str
+    object: str
+    datatype: str | None
+    points_at: str
+    type: str | None
+    subject_token: str
+    object_token: str
+
+    def term(self, rank: int) -> str:
+        """The entity or literal that this triple's slot `rank`, counted from 0, realises."""
+        on_subject = self.points_at == "subject" or (self.points_at == "both" and rank % 2)
+        return self.subject if on_subject else self.object
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """All that the training split decides about how triples become slots."""
+
+    q: int
+    e_max: int
+    paper: bool = False
+    predicates: frozenset[str] | None = None
+    """The frequent predicates. None keeps every triple."""
+    forms: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """G^k of each frequent entity, cut to Q."""
+    styles: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each predicate, the styles in which its literals are written, commonest first."""
+    classes: Mapping[str, int] = field(default_factory=dict)
+    """Each class's depth in the ontology, to choose the most specific of several."""
+
+    def item_name(self, label: str) -> str:
+        """The text of `<item>`."""
+        return label if self.paper else without_bracket(label)
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps(asdict(self), default=sorted, sort_keys=True), "utf-8")
+
+    @classmethod
+    def load(cls, path: Path) -> "Lexicon":
+        fields = json.loads(path.read_bytes())
+        predicates = fields.pop("predicates")
+        return cls(predicates=None if predicates is None else frozenset(predicates), **fields)
+
+
+def label_forms(iri: str, entity: Entity) -> list[str]:
+    """The ways to name an entity that follow from its label. A node with no name has none."""
+    if _INTERMEDIATE_NODE.search(iri) or not (entity.label or iri.startswith(DBR)):
+        return []
+    label = entity.label or title(iri)
+    if literals.is_url_or_file(label):
+        return []
+    name = without_bracket(label)
+    if ", " in name:
+        return [name, name.partition(", ")[0]]
+    # A title always has a capital. "Indie rock" is a common noun; most things with a class are not.
+    is_unclassed = not entity.type or entity.type.endswith("#Thing")
+    if _PLAIN_WORDS.fullmatch(name) and (" " in name or is_unclassed):
+        return [name, name.lower()]
+    return [name]
+
+
+def prepare(triples: Iterable[Triple], paper: bool) -> list[Triple]:
+    """The triples that count towards E: each once, and with `paper`, literals as it treats them."""
+    if paper:
+        triples = [part for triple in triples for part in _paper_triples(triple)]
+    return list(dict.fromkeys(triples))
+
+
+def usable(triples: Iterable[Triple], lexicon: Lexicon) -> list[Triple]:
+    """The prepared triples whose predicate is frequent."""
+    known = lexicon.predicates
+    if known is None and not lexicon.paper:
+        return list(triples)
+    return [t for t in prepare(triples, lexicon.paper) if known is None or t.predicate in known]
+
+
+def bound(
+    item: str, triples: list[Triple], e_max: int, mentioned: Collection[str] = ()
+) -> list[Triple]:
+    """Cut an oversized set to E_max, keeping the order.
+
+    Duplicates, which point at what an earlier triple points at, go first. Of the rest, triples
+    that point at something in `mentioned` stay first; only training may pass it.
+    """
+    if len(triples) <= e_max:
+        return triples
+    seen: set[str] = set()
+    ranks = []
+    for position, triple in enumerate(triples):
+        term = triple.subject if triple.object == item else triple.object
+        ranks.append((term in seen, term not in mentioned, position))
+        seen.add(term)
+    return [triples[position] for position in sorted(rank[2] for rank in sorted(ranks)[:e_max])]
+
+
+class Slotter:
+    """Fills V^ext for inputs that share a lexicon and a table of entities."""
+
+    def __init__(self, lexicon: Lexicon, entities: Mapping[str, Entity]) -> None:
+        self.lexicon = lexicon
+        self.entities = entities
+        self._terms: dict[object, tuple[str, str | None, list[str | None]]] = {}
+
+    def fill(
+        self, item: str, triples: Sequence[Triple]
+    ) -> tuple[list[InputTriple], list[str | None]]:
+        """Usable, bounded triples as the model reads them, and their Q slots each."""
+        inputs, slots = [], []
+        main = ITEM, None, self._pad([])
+        for triple, side in zip(triples, _pointed_sides(item, triples), strict=True):
+            subject = main if triple.subject == item else self._entity(triple.subject)
+            if triple.datatype:
+                object_ = self._literal(triple.predicate, triple.object, triple.datatype)
+            else:
+                object_ = main if triple.object == item else self._entity(triple.object)
+            _, type_, forms = subject if side == "subject" else object_
+            if side == "both":
+                forms = self._pad(f for pair in zip(forms, subject[2], strict=True) for f in pair)
+            inputs.append(InputTriple._make((*triple, side, type_, subject[0], object_[0])))
+            slots += forms
+        return inputs, slots
+
+    def _entity(self, iri: str) -> tuple[str, str | None, list[str | None]]:
+        if iri not in self._terms:
+            entity = self.entities.get(iri) or Entity()
+            frequent = self.lexicon.forms.get(iri)
+            forms = label_forms(iri, entity)
+            if self.lexicon.paper:
+                forms = list(frequent or ([entity.label or title(iri)] if forms else []))
+            elif frequent:
+                forms = list(dict.fromkeys([*frequent, *forms]))
+            token = (entity.type or UNKNOWN_TYPE) if frequent is None else iri
+            self._terms[iri] = token, entity.type, self._pad(forms)
+        return self._terms[iri]
+
+    def _literal(
+        self, predicate: str, literal: str, datatype: str
+    ) -> tuple[str, str | None, list[str | None]]:
+        key = predicate, literal, datatype
+        if key not in self._terms:
+            value = literals.read(literal, datatype)
+            if self.lexicon.paper:
+                forms = literals.paper_form(value)
+            elif len(value.forms) < 2:
+                forms = list(value.forms.values())
+            else:
+                styles = [*self.lexicon.styles.get(predicate, ()), *value.forms]
+                forms = list(dict.fromkeys(value.forms[s] for s in styles if s in value.forms))
+            self._terms[key] = value.token, None, self._pad(forms)
+        return self._terms[key]
+
+    def _pad(self, forms: Iterable[str | None]) -> list[str | None]:
+        return [*forms, *[None] * self.lexicon.q][: self.lexicon.q]
+
+
+def _paper_triples(triple: Triple) -> list[Triple]:
+    if triple.datatype is None:
+        return [triple]
+    parts = literals.paper_parts(triple.object, triple.datatype)
+    return [Triple(triple.subject, triple.predicate + suffix, *rest) for suffix, *rest in parts]
+
+
+def _pointed_sides(item: str, triples: Sequence[Triple]) -> list[str]:
+    """The end of each triple that its slots realise, so that every node but the item has slots.
+
+    That is the object, or the subject of a triple that ends at the item. In a graph with several
+    subjects, one that is no triple's object takes its first triple's slots, or shares them.
+    """
+    sides = ["subject" if t.object == item and not t.datatype else "object" for t in triples]
+    for index, triple in enumerate(triples):
+        if triple.subject != item and sides[index] == "object":
+            others = {
+                end
+                for other, (t, side) in enumerate(zip(triples, sides, strict=True))
+                for end, skipped in ((t.subject, "object"), (t.object, "subject"))
+                if other != index and side != skipped
+            }
+            if triple.subject not in others:
+                sides[index] = "subject" if triple.object in others else "both"
+    return sides

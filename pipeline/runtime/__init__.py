@@ -1,0 +1,1 @@
+"""What any long job needs: progress, cores, the cache, downloads and atomic files."""

@@ -1,0 +1,1 @@
+"""Each source turns its own files into linked articles."""

@@ -1,0 +1,1 @@
+"""The DBpedia dumps: parsing, joining and entity linking."""

@@ -1,0 +1,82 @@
+"""Tasks that bring a build's inputs into the cache."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import luigi
+
+from pipeline.errors import TriplepointError
+from pipeline.runtime import cache
+from pipeline.runtime.download import download, download_all
+from pipeline.sources.dbpedia import demo
+from pipeline.sources.dbpedia.dumps.catalogue import server_paths
+from pipeline.workflow.base import Stage, Task
+
+_LISTING = "files.txt"
+
+
+@contextmanager
+def discarding_if_bad(file: Path | None, cache_folder: Path) -> Iterator[None]:
+    """Delete a download that turns out to be unreadable. A user's own file is left alone."""
+    try:
+        yield
+    except TriplepointError as error:
+        if not (file and file.parent.parent == cache_folder and (file.parent / _LISTING).exists()):
+            raise
+        file.unlink(missing_ok=True)
+        raise TriplepointError(f"{error} The same command will download it anew.") from error
+
+
+def is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+class Download(Task):
+    """Unlike a stage's, its unfinished folder is kept: the next run resumes from it."""
+
+    cache = luigi.PathParameter()
+    url = luigi.Parameter()
+
+    @property
+    def folder(self) -> Path:
+        return cache.folder(self.cache, "download", self.url.rstrip("/"))
+
+    def fetch(self, out: Path) -> None:
+        raise NotImplementedError
+
+    def complete(self) -> bool:
+        """A file that has since been deleted, as a damaged one is, must be fetched again."""
+        listing = self.folder / _LISTING
+        return listing.exists() and all(
+            (self.folder / n).exists() for n in listing.read_text().split()
+        )
+
+    def run(self) -> None:
+        with cache.lock(self.folder):
+            if not self.complete():
+                partial = self.folder.with_suffix(".partial")
+                if self.folder.exists():
+                    self.folder.rename(partial)
+                partial.mkdir(exist_ok=True)
+                self.fetch(partial)
+                (partial / _LISTING).write_text(" ".join(file.name for file in partial.iterdir()))
+                partial.rename(self.folder)
+
+
+class DownloadDumps(Download):
+    def fetch(self, out: Path) -> None:
+        download_all(self.url, server_paths(), out)
+
+
+class DownloadArchive(Download):
+    NAME = "release.zip"
+
+    def fetch(self, out: Path) -> None:
+        if not (out / self.NAME).exists():
+            download(self.url, out / self.NAME)
+
+
+class Demo(Stage):
+    def write(self, out: Path) -> None:
+        demo.write_demo(out)

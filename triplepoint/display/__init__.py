@@ -1,0 +1,1 @@
+"""Tables and examples for the terminal and for export."""

@@ -1,0 +1,1 @@
+"""Summaries of a user's own graph."""

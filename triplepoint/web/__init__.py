@@ -1,0 +1,1 @@
+"""The pages that Triplepoint serves, and their server."""
