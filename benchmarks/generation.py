@@ -14,10 +14,10 @@ import numpy as np
 from benchmarks.plain_pointer import PlainPointer
 from benchmarks.training import learn, trainer_of, untrained
 from model.run import Run
-from model.system import INPUT_COLUMNS
 from model.systems.pointer import Pointer
 from model.training.hardware import training_on
 from pipeline.format.corpus import CorpusFolder
+from pipeline.format.input import INPUT_COLUMNS
 from pipeline.sources.dbpedia.demo import EXAMPLE
 
 BEAM = 8

@@ -12,15 +12,17 @@ from typing import Any
 import pyarrow as pa
 
 from model.inputs.reslot import reslot
-from model.system import INPUT_COLUMNS, PRESETS, Generation, System
+from model.system import PRESETS, Facts, Generation, System
 from model.systems import default_system, system_class
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import LEXICON, CorpusFolder
+from pipeline.format.input import INPUT_COLUMNS
 from pipeline.format.slots import Lexicon
+from pipeline.format.traits import Traits
 from pipeline.runtime.files import PARTIAL, replacing
 from pipeline.runtime.progress import say
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RECORD = "run.json"
 LOCK = "run.lock"
 WIDEST_BEAM = 512
@@ -35,6 +37,8 @@ class Record:
     settings: dict[str, Any]
     corpus_name: str
     corpus_fingerprint: str
+    traits: Traits
+    """The corpus's."""
     finished: bool = False
     epochs: int = 0
     seconds: float = 0.0
@@ -60,7 +64,9 @@ class Record:
                     f"{folder} has the newer run format {fields['format_version']}; this release "
                     f"reads up to {FORMAT_VERSION}. Upgrade Triplepoint."
                 )
-            return cls(**fields)
+            stored = fields.get("traits")
+            traits = Traits(**stored) if stored else Traits.of_format_1(fields["corpus_name"])
+            return cls(**fields | {"traits": traits})
         except (ValueError, KeyError, TypeError) as error:
             raise TriplepointError(
                 f"{folder} is not a run, or its {RECORD} is damaged ({error!r}). "
@@ -93,7 +99,9 @@ class Run:
         unfinished = f"The training of {path} has not finished"
         try:
             lexicon = Lexicon.load(path / LEXICON)
-            model = system_class(record.system)(path, lexicon, record.settings, device)
+            model = system_class(record.system)(
+                path, lexicon, record.settings, device, record.traits
+            )
             model.load()
         except TriplepointError:
             raise
@@ -115,14 +123,20 @@ class Run:
         return self.record.system
 
     def generate(
-        self, rows: pa.Table, lexicon: Lexicon, beam: int = 8, seed: int = 0, trace: bool = False
+        self,
+        rows: pa.Table,
+        lexicon: Lexicon,
+        beam: int = 8,
+        seed: int = 0,
+        trace: bool = False,
+        facts: Facts = None,
     ) -> list[Generation]:
         """A summary for each row of a corpus whose lexicon is `lexicon`."""
         if not 1 <= beam <= WIDEST_BEAM:
             raise TriplepointError(f"The beam must be from 1 to {WIDEST_BEAM} wide, not {beam}.")
         if not len(rows):
             return []
-        return self.model.generate(self.inputs(rows, lexicon), beam, seed, trace)
+        return self.model.describe(self.inputs(rows, lexicon), beam, seed, trace, facts)
 
     def inputs(self, rows: pa.Table, lexicon: Lexicon) -> pa.Table:
         """The rows as the system reads them: what a word's `slot` and `triple` count in."""
@@ -149,8 +163,8 @@ def train(
     system = system or default_system(preset)
     changes |= {} if epochs is None else {"epochs": epochs}
     settings = system_class(system).choose_settings(preset, manifest, changes)
-    model = system_class(system)(out, source.lexicon, settings, device)
-    record = Record(system, preset, settings, manifest.name, manifest.fingerprint)
+    model = system_class(system)(out, source.lexicon, settings, device, manifest.traits)
+    record = Record(system, preset, settings, manifest.name, manifest.fingerprint, manifest.traits)
     if int(os.environ.get("RANK", 0)):
         # Under torchrun, the first process keeps the folder.
         if not (record := _earlier(out, record)).finished:

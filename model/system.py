@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import pyarrow as pa
 
@@ -12,9 +12,12 @@ from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder, Manifest
 from pipeline.format.slots import Lexicon
 from pipeline.format.tokens import detokenise
+from pipeline.format.traits import Traits
 
 PRESETS = ("default", "paper", "small")
-INPUT_COLUMNS = ("item", "label", "type", "triples", "slots", "category")
+
+Facts = int | Literal["all"] | None
+"""How many facts a summary should say. None leaves that to the planner."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,18 @@ class Word:
 class Generation:
     text: str
     words: list[Word]
+    said: list[int]
+    """The row's triples that the text states, from 1."""
+    sentences: int = 0
+    """How many a system that checks its sentences wrote. Other systems do not count them."""
+    fallbacks: int = 0
+    """How many of those `plain` wrote in its place."""
 
     @classmethod
     def of(cls, words: list[Word]) -> "Generation":
-        return cls(detokenise(word.text for word in words), words)
+        """The text of these words, which is taken to state each triple that it copies from."""
+        said = sorted({word.triple for word in words if word.triple})
+        return cls(detokenise(word.text for word in words), words, said)
 
     @property
     def tokens(self) -> list[str]:
@@ -64,11 +75,20 @@ class System(ABC):
 
     reads_any_predicate: ClassVar[bool] = False
     """Whether it can use a triple whose predicate was rare in training, or absent."""
+    plans: ClassVar[bool] = False
+    """Whether it chooses its facts itself, from any number of triples. It then has `describe`."""
 
     def __init__(
-        self, folder: Path, lexicon: Lexicon, settings: Mapping[str, Any], device: str
+        self,
+        folder: Path,
+        lexicon: Lexicon,
+        settings: Mapping[str, Any],
+        device: str,
+        traits: Traits,
     ) -> None:
         self.folder, self.lexicon, self.chosen, self.device = folder, lexicon, settings, device
+        self.traits = traits
+        """Of the corpus that it learns from."""
 
     @classmethod
     def choose_settings(
@@ -90,3 +110,14 @@ class System(ABC):
     @abstractmethod
     def generate(self, rows: pa.Table, beam: int, seed: int, trace: bool) -> list[Generation]:
         """A summary for each row. `rows` has the INPUT_COLUMNS, slotted with `self.lexicon`."""
+
+    def describe(
+        self, rows: pa.Table, beam: int, seed: int, trace: bool, facts: Facts
+    ) -> list[Generation]:
+        """As `generate`, with the user's choice of how many facts to say."""
+        if facts is not None:
+            raise TriplepointError(
+                "This run's system has no planner, so it cannot be told how many facts to say. "
+                "Leave out --facts, or use `plain` or a `grounded` run."
+            )
+        return self.generate(rows, beam, seed, trace)

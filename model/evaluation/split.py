@@ -18,9 +18,9 @@ from model.metrics.faithfulness import blemishes, grounding
 from model.metrics.faithfulness.slot_ranks import count_slot_ranks
 from model.metrics.measures import Counts
 from model.run import Run
-from model.system import INPUT_COLUMNS
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder
+from pipeline.format.input import INPUT_COLUMNS
 from pipeline.names import shorten
 
 RANDOM_DRAWS = 10

@@ -19,12 +19,14 @@ from model.inputs.vocabulary import END, StandIn, Vocabulary, tuple_classes
 from model.neural.examples import TARGET, Examples, Streams
 from model.neural.network import Network
 from model.neural.settings import PAPER_BIOGRAPHIES_TOKENS, PRESETS, Settings, changed
-from model.system import INPUT_COLUMNS, Generation, Outcome, System, Word
+from model.system import Generation, Outcome, System, Word
 from model.training.checkpoint import BEST, load_tensors
 from model.training.hardware import choose_device, keep_freed_memory, training_on
 from model.training.trainer import Trainer, initialise
 from pipeline.format.corpus import CorpusFolder, Manifest
+from pipeline.format.input import INPUT_COLUMNS
 from pipeline.format.slots import Lexicon
+from pipeline.format.traits import Traits
 from pipeline.runtime.cores import threads
 from pipeline.runtime.files import replacing
 from pipeline.runtime.progress import Progress, say
@@ -48,9 +50,14 @@ class NeuralSystem(System):
     network: Network
 
     def __init__(
-        self, folder: Path, lexicon: Lexicon, settings: Mapping[str, Any], device: str
+        self,
+        folder: Path,
+        lexicon: Lexicon,
+        settings: Mapping[str, Any],
+        device: str,
+        traits: Traits,
     ) -> None:
-        super().__init__(folder, lexicon, settings, device)
+        super().__init__(folder, lexicon, settings, device, traits)
         self.settings = changed(self.presets["default"], settings)
         self.hardware = choose_device(device)
 

@@ -19,6 +19,7 @@ from pipeline.build.tallies import tallies
 from pipeline.errors import TriplepointError
 from pipeline.format import corpus
 from pipeline.format.slots import Lexicon
+from pipeline.format.traits import Traits
 from pipeline.runtime import engine
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class Provenance:
     linker: str
     settings: dict[str, Any]
     inputs: dict[str, dict[str, Any]]
+    traits: Traits
 
 
 def publish(shards: list[Path], learnt: Path, provenance: Provenance, out: Path) -> None:
@@ -51,7 +53,7 @@ def publish(shards: list[Path], learnt: Path, provenance: Provenance, out: Path)
     findings = asdict(Findings.load(learnt))
     e_min = findings.pop("e_min")
     manifest = corpus.Manifest(
-        **asdict(provenance),
+        **vars(provenance),
         articles=sum(splits.values()) + dropped.total(),
         splits=splits,
         dropped={reason: dropped[reason] for reason in corpus.DROP_REASONS if dropped[reason]},

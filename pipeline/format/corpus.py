@@ -13,8 +13,9 @@ import pyarrow.parquet as pq
 
 from pipeline.errors import TriplepointError
 from pipeline.format.slots import InputTriple, Lexicon
+from pipeline.format.traits import Traits
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SPLITS = ("train", "validation", "test")
 
 MANIFEST = "manifest.json"
@@ -32,6 +33,16 @@ MENTION = pa.struct(
         ("entity", pa.string()),  # an IRI, or the literal that is copied
         ("slot", pa.int32()),  # from 1; null unless the phrase is an entry of V^ext
         ("triple", pa.int32()),  # from 1; null for the item and for entities outside the triples
+    ]
+)
+LABEL = pa.struct([("iri", pa.string()), ("label", pa.string())])
+SPAN = pa.struct([("start", pa.int32()), ("end", pa.int32())])
+SUPPORTED_SENTENCE = pa.struct(
+    [
+        ("text", pa.string()),
+        ("triples", pa.list_(pa.int32())),  # those that it says, from 1
+        ("kept", pa.list_(SPAN)),  # the parts of `summary` that it is made of
+        ("target", pa.list_(pa.string())),
     ]
 )
 EXAMPLE = pa.schema(
@@ -52,6 +63,9 @@ EXAMPLE = pa.schema(
         ("references", pa.list_(pa.string())),
         ("category", pa.string()),
         ("seen", pa.bool_()),
+        # Format 1 lacks the rest, which then read as null.
+        ("labels", pa.list_(LABEL)),
+        ("supported", pa.list_(SUPPORTED_SENTENCE)),
     ]
 )
 # One row for each example and each dropped article, to find either without reading the shards.
@@ -135,6 +149,7 @@ class Manifest:
     files: dict[str, int]
     """Each file of the folder but the manifest, with its size in bytes."""
     statistics: Statistics
+    traits: Traits
     format_version: int = FORMAT_VERSION
 
     def save(self, folder: Path) -> None:
@@ -157,7 +172,10 @@ class Manifest:
                     f"{folder} has the newer format version {fields['format_version']}; this "
                     f"release reads up to {FORMAT_VERSION}. Upgrade Triplepoint."
                 )
-            return cls(**fields | {"statistics": Statistics(**fields["statistics"])})
+            stored = fields.get("traits")
+            traits = Traits(**stored) if stored else Traits.of_format_1(fields["name"])
+            statistics = Statistics(**fields["statistics"])
+            return cls(**fields | {"statistics": statistics, "traits": traits})
         except (ValueError, KeyError, TypeError) as error:
             raise TriplepointError(
                 f"{folder} is not a corpus, or its {MANIFEST} is damaged ({error!r}). "
@@ -191,13 +209,21 @@ class CorpusFolder:
         for shard in self.shards(split):
             with reading(shard):
                 table = open_parquet(shard).read(columns)
-            yield table
+            yield with_new_columns(table, columns)
 
     def read(self, split: str, columns: Sequence[str] | None = None) -> pa.Table:
         """A whole split."""
         tables = list(self.tables(split, columns))
         empty = EXAMPLE.empty_table()
         return pa.concat_tables(tables) if tables else empty.select(columns or EXAMPLE.names)
+
+
+def with_new_columns(table: pa.Table, columns: Sequence[str] | None = None) -> pa.Table:
+    """Rows of an earlier format, with null for each of `columns` that a later one added."""
+    for field in EXAMPLE:
+        if field.name in (columns or EXAMPLE.names) and field.name not in table.column_names:
+            table = table.append_column(field, pa.nulls(len(table), field.type))
+    return table
 
 
 def table_of(rows: list[Any], schema: pa.Schema) -> pa.Table:

@@ -8,6 +8,7 @@ import luigi
 from pipeline.build.publish import Provenance, publish
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import FORMAT_VERSION, MALFORMED
+from pipeline.format.traits import WIKIPEDIA
 from pipeline.runtime import cache
 from pipeline.sources.dbpedia.dumps.catalogue import DEFAULT_URL, locate
 from pipeline.sources.dbpedia.dumps.parse import COUNTS
@@ -74,7 +75,7 @@ class DBpediaGoal(CorpusGoal):
                     record.writelines(file.encode() + b":" + line for line in lines)
         linker = "spotlight" if self.spotlight else "built-in"
         made = Provenance(
-            self.corpus_name, self.fingerprint() or "", linker, self._settings(), inputs
+            self.corpus_name, self.fingerprint() or "", linker, self._settings(), inputs, WIKIPEDIA
         )
         shards = [stage.folder for stage in Align(**common, number=0).siblings()]
         publish(shards, Learn(**common).folder, made, out)

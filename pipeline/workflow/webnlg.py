@@ -9,6 +9,7 @@ import luigi
 from pipeline.build.publish import Provenance
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import FORMAT_VERSION
+from pipeline.format.traits import WEBNLG_2017
 from pipeline.runtime import cache
 from pipeline.sources.webnlg.build import build_corpus
 from pipeline.sources.webnlg.release import Entry, read_release
@@ -38,7 +39,12 @@ class WebNLGGoal(CorpusGoal):
     def write(self, out: Path) -> None:
         inputs = {"release": {"file": self._path.name, "sha256": self._checksum}}
         made = Provenance(
-            "webnlg", self.fingerprint() or "", "string-matching", {"q": self.q}, inputs
+            "webnlg",
+            self.fingerprint() or "",
+            "string-matching",
+            {"q": self.q},
+            inputs,
+            WEBNLG_2017,
         )
         build_corpus(self._release, self.q, made, out)
 

@@ -127,7 +127,10 @@ def test_the_chunked_loss_has_the_plain_ones_value_and_gradients():
 def test_pointer_single_has_one_slot_for_each_triple(demo_corpus, tmp_path):
     corpus = CorpusFolder(demo_corpus)
     rows, q = corpus.read("test"), corpus.lexicon.q
-    single, usual = (kind(tmp_path, corpus.lexicon, {}, "cpu") for kind in (PointerSingle, Pointer))
+    single, usual = (
+        kind(tmp_path, corpus.lexicon, {}, "cpu", corpus.manifest.traits)
+        for kind in (PointerSingle, Pointer)
+    )
     assert q > 1 and len(single.reserved()) * q == len(usual.reserved())
     columns = rows.to_pylist(), single.targets(rows).to_pylist(), single.sources(rows)["slots"]
     for row, target, filled in zip(*columns, strict=True):

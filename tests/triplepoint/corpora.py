@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from pipeline.format import corpus
 from pipeline.format.slots import InputTriple
+from pipeline.format.traits import WEBNLG_2017
 from pipeline.names import DBO, DBR, XSD, resource
 
 SCRIPT = '<script>alert(1)</script><img src=x onerror="alert(2)">'
@@ -101,5 +102,7 @@ def write_webnlg_corpus(release, out):
     from pipeline.sources.webnlg.release import read_release
 
     out.mkdir()
-    build_corpus(read_release(release), None, Provenance("webnlg", "", "", {}, {}), out)
+    build_corpus(
+        read_release(release), None, Provenance("webnlg", "", "", {}, {}, WEBNLG_2017), out
+    )
     return out

@@ -9,9 +9,10 @@ from typing import Any
 import pyarrow as pa
 
 from model.run import Run
-from model.system import INPUT_COLUMNS, Word
+from model.system import Word
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import EXAMPLE
+from pipeline.format.input import INPUT_COLUMNS
 from pipeline.format.slots import (
     Entity,
     InputTriple,
@@ -77,7 +78,7 @@ def summarise(
     rows = []
     inputs: list[tuple[Any, ...]] = []
     for item in graph.subjects() if entity is None else [graph.find(entity)]:
-        about = graph.about(item, chains=run.record.corpus_name == "webnlg")
+        about = graph.about(item, chains=run.record.traits.chains)
         if lexicon.predicates:  # those that training saw are the last to be cut
             about.sort(key=lambda triple: triple.predicate not in (lexicon.predicates or ()))
         triples = bound(item, about, lexicon.e_max)

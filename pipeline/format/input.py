@@ -1,0 +1,61 @@
+"""One input to a system: the columns of a corpus row that do not depend on its text."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from pipeline.format.slots import InputTriple
+from pipeline.names import title
+
+INPUT_COLUMNS = ("item", "label", "type", "triples", "slots", "category", "labels")
+
+
+class Slot(NamedTuple):
+    """An entry of V^ext that holds a form."""
+
+    number: int
+    """From 1, as in the token `[ext_N]`."""
+    triple: int
+    """From 1."""
+    rank: int
+    """Its place among its triple's Q slots, from 0."""
+    term: str
+    """The entity or literal that it names."""
+    form: str
+
+
+@dataclass(frozen=True)
+class Input:
+    item: str
+    label: str
+    type: str | None
+    triples: Sequence[InputTriple]
+    slots: Sequence[str | None]
+    category: str | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """The label of each entity, predicate and class whose IRI does not already spell it."""
+
+    @classmethod
+    def of(cls, row: Mapping[str, Any]) -> "Input":
+        triples = [InputTriple(**triple) for triple in row["triples"]]
+        labels = {each["iri"]: each["label"] for each in row.get("labels") or ()}
+        kinds = row.get("type"), triples, row["slots"], row.get("category")
+        return cls(row["item"], row["label"], *kinds, labels)
+
+    @classmethod
+    def all_of(cls, rows: pa.Table) -> list["Input"]:
+        return list(map(cls.of, rows.to_pylist()))
+
+    def label_of(self, iri: str) -> str:
+        return self.label if iri == self.item else self.labels.get(iri) or title(iri)
+
+    def slot(self, number: int) -> Slot:
+        """The slot `number`, from 1. A null slot has an empty form."""
+        index, rank = divmod(number - 1, len(self.slots) // len(self.triples))
+        form = self.slots[number - 1] or ""
+        return Slot(number, index + 1, rank, self.triples[index].term(rank), form)
+
+    def filled_slots(self) -> Iterator[Slot]:
+        return (self.slot(number) for number, form in enumerate(self.slots, 1) if form)
