@@ -56,7 +56,9 @@ def reduced(corpus: CorpusFolder, out: Path, every: int) -> Path:
 
 
 def report(name: str, run: Run, split: Split, **changes: Any) -> None:
-    model = Grounded(run.path, run.lexicon, run.record.settings | changes, "auto")
+    model = Grounded(
+        run.path, run.lexicon, run.record.settings | changes, "auto", run.record.traits
+    )
     model.load()
     texts = [g.text for g in replace(run, model=model).generate(split.rows, split.corpus.lexicon)]
     [counts] = split.count([[texts]], ["bleu4"])

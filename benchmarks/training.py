@@ -29,7 +29,11 @@ def untrained(
 ) -> Any:
     kind = system_class(name)
     return kind(
-        Path(), corpus.lexicon, kind.choose_settings(preset, corpus.manifest, changes), device
+        Path(),
+        corpus.lexicon,
+        kind.choose_settings(preset, corpus.manifest, changes),
+        device,
+        corpus.manifest.traits,
     )
 
 

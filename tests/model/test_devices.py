@@ -25,7 +25,11 @@ def prepared(request, demo_corpus):
     corpus, kind = OneShard(demo_corpus), system_class(request.param)
     changes = TINY | {"size": 32, "dropout": 0.0}
     system = kind(
-        Path(), corpus.lexicon, kind.choose_settings("small", corpus.manifest, changes), "cpu"
+        Path(),
+        corpus.lexicon,
+        kind.choose_settings("small", corpus.manifest, changes),
+        "cpu",
+        corpus.manifest.traits,
     )
     examples, _ = system.prepare(corpus)
     return initialise(system.build_network, system.settings), system.settings, examples

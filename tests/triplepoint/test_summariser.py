@@ -9,6 +9,7 @@ import rdflib
 import triplepoint
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder
+from pipeline.format.traits import WEBNLG_2017
 from pipeline.names import DBO, DBR, PREFIXES
 from pipeline.sources.dbpedia.demo import EXAMPLE
 from tests.model.pointer_runs import trained_run
@@ -77,7 +78,7 @@ def test_incoming_triples_follow_the_own_and_the_surplus_is_counted(run):
 
 def test_a_webnlg_run_follows_chains_of_triples(run):
     text = "dbr:A dbo:birthPlace dbr:B . dbr:B dbo:country dbr:C . dbr:D dbo:country dbr:C ."
-    webnlg = replace(run, record=replace(run.record, corpus_name="webnlg"))
+    webnlg = replace(run, record=replace(run.record, traits=WEBNLG_2017))
     assert [len(summarise(r, text, "A")[0].triples) for r in (run, webnlg)] == [1, 2]
 
 
