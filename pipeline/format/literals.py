@@ -1,10 +1,12 @@
 """Literals as the encoder sees them and as people write them."""
 
 import re
+import unicodedata
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from pipeline.format.predicates import takes_years
 from pipeline.format.tokens import MONTHS, NUMBER, YEAR
 from pipeline.names import XSD
 
@@ -14,10 +16,22 @@ OPAQUE = "<opaque>"
 
 LONGEST_STRING = 200
 
-_DATE_TYPES = {XSD + name for name in ("date", "dateTime", "gYear", "gYearMonth")}
-_DATE = re.compile(r"(-?\d{1,4})(?:-(0?\d|1[0-2])(?:-([0-2]?\d|3[01]))?)?(?:[TZ+].*)?")
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_MONTH = re.compile(r"--(0[1-9]|1[0-2])(?:-(\d\d))?")
+_YEAR_TYPE, _MONTH_TYPE = XSD + "gYear", XSD + "gYearMonth"
+_DATE_TYPES = {
+    *(_YEAR_TYPE, _MONTH_TYPE, XSD + "date", XSD + "dateTime", XSD + "dateTimeStamp"),
+    *(f"{scheme}://schema.org/Date{time}" for scheme in ("http", "https") for time in ("", "Time")),
+}
+_NUMBER_TYPE = re.compile(
+    rf"{XSD}(?:\w*[iI]nteger|(?:unsigned)?(?i:int|long|short|byte)|decimal|double|float)"
+)
+_ZONE = r"(?:Z|[-+]\d\d:\d\d)?"
+_TIME = rf"(?:T.*| \d\d?:\d\d.*|{_ZONE})"
+_DATE = re.compile(rf"([-+]?\d{{1,4}})(?:-(0?\d|1[0-2])(?:-([0-2]?\d|3[01]))?)?{_TIME}")
+_ISO_DATE = re.compile(rf"\d{{4}}-\d\d-\d\d{_TIME}")
+_MONTH = re.compile(rf"--(0[1-9]|1[0-2])(?:-(\d\d)|--)?{_ZONE}")
+_WHOLE_YEAR = re.compile(r"(?:-\d{1,4}|[12]?\d{1,3})(?:\.0+)?")
+_BOOLEANS = {"1": "true", "0": "false"}
+_WIKIDATA = "http://www.wikidata.org/prop/"
 _NUMBER = re.compile(r"[-+]?(?:\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?0?\d\d?)?")
 _MEASURE = re.compile(r"(-?\d{1,30}(?:\.\d{1,30})?) ?\(([a-z][A-Za-z ]+)\)")  # 1.8 (metres)
 _URL_OR_FILE = re.compile(
@@ -37,10 +51,25 @@ def is_url_or_file(text: str) -> bool:
     return ("." in text or ":" in text) and bool(_URL_OR_FILE.search(text))
 
 
+def exact_datatype(predicate: str, literal: str, datatype: str) -> str:
+    """The datatype that the literal should have had, given its predicate (an IRI or a label).
+
+    `foundingYear 1782` is an integer to Turtle, but nobody writes that year "1,782". Wikidata's
+    triples pad a year or a month to its first day, and do not say that they did.
+    """
+    if predicate.startswith(_WIKIDATA) and "-01T00:00:00" in literal and datatype in _DATE_TYPES:
+        return _YEAR_TYPE if "-01-01T" in literal else _MONTH_TYPE
+    if takes_years(predicate) and _NUMBER_TYPE.fullmatch(datatype):
+        return _YEAR_TYPE if _WHOLE_YEAR.fullmatch(literal.strip()) else datatype
+    return datatype
+
+
 @lru_cache(maxsize=1 << 17)
 def read(literal: str, datatype: str) -> Value:
     """Our default reading: dates, numbers and short strings can all be copied."""
     text = " ".join(literal.split())
+    if datatype == XSD + "boolean":
+        return Value(f"<{_BOOLEANS.get(text, text.lower())}>", {})
     if date := _date(text, datatype):
         return _date_value(*date)
     if month := _MONTH.fullmatch(text):
@@ -55,9 +84,7 @@ def read(literal: str, datatype: str) -> Value:
     if measure := _MEASURE.fullmatch(text):
         number, unit = measure.groups()
         return Value(NUMBER, {"unit": f"{number} {unit}", **_number_forms(Decimal(number))})
-    if datatype == XSD + "boolean":
-        return Value(f"<{text}>", {})
-    if not text or len(text) > LONGEST_STRING or is_url_or_file(text):
+    if len(text) > LONGEST_STRING or _is_punctuation(text) or is_url_or_file(text):
         return Value(OPAQUE, {})
     forms = {"plain": text}
     if text[1:].islower():
@@ -85,15 +112,24 @@ def paper_form(value: Value) -> list[str]:
     return [NUMBER] if value.token == NUMBER else []
 
 
+def _is_punctuation(text: str) -> bool:
+    """Whether there is nothing to copy: "," would align with every comma, and "-" means "none"."""
+    return all(unicodedata.category(character)[0] in "PZC" for character in text)
+
+
 def _date(text: str, datatype: str) -> tuple[int, int, int] | None:
     """Year, month and day, with 0 for a part that is missing."""
+    if datatype == _YEAR_TYPE and _WHOLE_YEAR.fullmatch(text):
+        return int(Decimal(text)), 0, 0
     match = (datatype in _DATE_TYPES or _ISO_DATE.fullmatch(text)) and _DATE.fullmatch(text)
     if not match:
         return None
     year, month, day = (int(part or 0) for part in match.groups())
-    # DBpedia pads a bare year to a whole date in these ways. To write "1 January" would be false.
-    is_padded = datatype == XSD + "gYear" or text.endswith("-1-1") or "-01-01T00:00" in text
-    return (year, 0, 0) if is_padded else (year, month, day)
+    # DBpedia pads a bare year in two ways. Neither is a valid xsd:date, as a real 1 January is.
+    is_padded = datatype == XSD + "date" and (text.endswith("-1-1") or "-01-01T00:00" in text)
+    if is_padded or datatype == _YEAR_TYPE:
+        return year, 0, 0
+    return year, month, 0 if datatype == _MONTH_TYPE else day
 
 
 def _date_value(year: int, month: int, day: int) -> Value:

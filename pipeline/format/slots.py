@@ -11,11 +11,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.format import literals
+from pipeline.format.predicates import takes_common_nouns
 from pipeline.format.tokens import ITEM, UNKNOWN_TYPE
 from pipeline.names import DBR, title, without_bracket
 
 _PLAIN_WORDS = re.compile(r"[A-Z][a-z -]+")
 _INTERMEDIATE_NODE = re.compile(r"__\d+$")
+
+_Node = tuple[str, str | None, list[str | None]]
+"""One end of a triple: its token, its class and its Q slots."""
 
 
 class Triple(NamedTuple):
@@ -79,8 +83,11 @@ class Lexicon:
         return cls(predicates=None if predicates is None else frozenset(predicates), **fields)
 
 
-def label_forms(iri: str, entity: Entity) -> list[str]:
-    """The ways to name an entity that follow from its label. A node with no name has none."""
+def label_forms(iri: str, entity: Entity, may_be_common: bool = True) -> list[str]:
+    """The ways to name an entity that follow from its label. A node with no name has none.
+
+    With `may_be_common`, a label that could be a common noun also comes in lower case.
+    """
     if _INTERMEDIATE_NODE.search(iri) or not (entity.label or iri.startswith(DBR)):
         return []
     label = entity.label or title(iri)
@@ -91,9 +98,20 @@ def label_forms(iri: str, entity: Entity) -> list[str]:
         return [name, name.partition(", ")[0]]
     # A title always has a capital. "Indie rock" is a common noun; most things with a class are not.
     is_unclassed = not entity.type or entity.type.endswith("#Thing")
-    if _PLAIN_WORDS.fullmatch(name) and (" " in name or is_unclassed):
+    if may_be_common and _PLAIN_WORDS.fullmatch(name) and (" " in name or is_unclassed):
         return [name, name.lower()]
     return [name]
+
+
+def exactly_typed(triple: Triple, predicate_label: str | None = None) -> Triple:
+    """The triple with the datatype that `literals.exact_datatype` gives its literal."""
+    _, predicate, literal, given = triple
+    if not given:
+        return triple
+    datatype = literals.exact_datatype(predicate, literal, given)
+    if predicate_label:
+        datatype = literals.exact_datatype(predicate_label, literal, datatype)
+    return triple if datatype == given else triple._replace(datatype=datatype)
 
 
 def prepare(triples: Iterable[Triple], paper: bool) -> list[Triple]:
@@ -136,7 +154,8 @@ class Slotter:
     def __init__(self, lexicon: Lexicon, entities: Mapping[str, Entity]) -> None:
         self.lexicon = lexicon
         self.entities = entities
-        self._terms: dict[object, tuple[str, str | None, list[str | None]]] = {}
+        self._terms: dict[object, _Node] = {}
+        self._predicates: dict[str, tuple[str | None, bool]] = {}
 
     def fill(
         self, item: str, triples: Sequence[Triple]
@@ -145,11 +164,13 @@ class Slotter:
         inputs, slots = [], []
         main = ITEM, None, self._pad([])
         for triple, side in zip(triples, _pointed_sides(item, triples), strict=True):
-            subject = main if triple.subject == item else self._entity(triple.subject)
+            predicate_label, is_common = self._predicate(triple.predicate)
+            triple = exactly_typed(triple, predicate_label)
+            subject = main if triple.subject == item else self._entity(triple.subject, False)
             if triple.datatype:
                 object_ = self._literal(triple.predicate, triple.object, triple.datatype)
             else:
-                object_ = main if triple.object == item else self._entity(triple.object)
+                object_ = main if triple.object == item else self._entity(triple.object, is_common)
             _, type_, forms = subject if side == "subject" else object_
             if side == "both":
                 forms = self._pad(f for pair in zip(forms, subject[2], strict=True) for f in pair)
@@ -157,22 +178,28 @@ class Slotter:
             slots += forms
         return inputs, slots
 
-    def _entity(self, iri: str) -> tuple[str, str | None, list[str | None]]:
-        if iri not in self._terms:
+    def _predicate(self, iri: str) -> tuple[str | None, bool]:
+        """The predicate's label, and whether its values may be written in lower case."""
+        if iri not in self._predicates:
+            label = (self.entities.get(iri) or Entity()).label
+            self._predicates[iri] = label, takes_common_nouns(label or iri)
+        return self._predicates[iri]
+
+    def _entity(self, iri: str, may_be_common: bool) -> _Node:
+        key = iri, may_be_common
+        if key not in self._terms:
             entity = self.entities.get(iri) or Entity()
             frequent = self.lexicon.forms.get(iri)
-            forms = label_forms(iri, entity)
+            forms = label_forms(iri, entity, may_be_common)
             if self.lexicon.paper:
                 forms = list(frequent or ([entity.label or title(iri)] if forms else []))
             elif frequent:
                 forms = list(dict.fromkeys([*frequent, *forms]))
             token = (entity.type or UNKNOWN_TYPE) if frequent is None else iri
-            self._terms[iri] = token, entity.type, self._pad(forms)
-        return self._terms[iri]
+            self._terms[key] = token, entity.type, self._pad(forms)
+        return self._terms[key]
 
-    def _literal(
-        self, predicate: str, literal: str, datatype: str
-    ) -> tuple[str, str | None, list[str | None]]:
+    def _literal(self, predicate: str, literal: str, datatype: str) -> _Node:
         key = predicate, literal, datatype
         if key not in self._terms:
             value = literals.read(literal, datatype)
@@ -182,6 +209,8 @@ class Slotter:
                 forms = list(value.forms.values())
             else:
                 styles = [*self.lexicon.styles.get(predicate, ()), *value.forms]
+                if styles[0] != "lower" and not self._predicate(predicate)[1]:
+                    styles = [style for style in styles if style != "lower"]
                 forms = list(dict.fromkeys(value.forms[s] for s in styles if s in value.forms))
             self._terms[key] = value.token, None, self._pad(forms)
         return self._terms[key]
@@ -191,6 +220,7 @@ class Slotter:
 
 
 def _paper_triples(triple: Triple) -> list[Triple]:
+    triple = exactly_typed(triple)
     if triple.datatype is None:
         return [triple]
     parts = literals.paper_parts(triple.object, triple.datatype)

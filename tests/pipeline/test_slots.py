@@ -7,9 +7,10 @@ from pipeline.format.slots import Entity, Lexicon, Slotter, Triple, bound
 from pipeline.names import DBO, DBR, XSD
 
 
-def slots_of(term, datatype=None, entity=None, **lexicon):
+def slots_of(term, datatype=None, entity=None, predicate="p", **lexicon):
     slotter = Slotter(Lexicon(q=3, e_max=9, **lexicon), {term: entity})
-    return slotter.fill("item", [Triple("item", "p", term, datatype and XSD + datatype)])[1]
+    triple = Triple("item", predicate, term, datatype and XSD + datatype)
+    return slotter.fill("item", [triple])[1]
 
 
 @pytest.mark.parametrize(
@@ -28,13 +29,53 @@ def slots_of(term, datatype=None, entity=None, **lexicon):
         ("Crest.PNG", "string", [None] * 3),
         ("word " * 80, "string", [None] * 3),
         (DBR + "Lima,_Ohio", None, ["Lima, Ohio", "Lima", None]),
-        (DBR + "Moist_(Canadian_band)", None, ["Moist", "moist", None]),
+        (DBR + "Moist_(Canadian_band)", None, ["Moist", None, None]),
         (DBR + "Ann_Roe__1", None, [None] * 3),
         ("http://www.example.org/", None, [None] * 3),
     ],
 )
 def test_default_slots(term, datatype, slots):
     assert slots_of(term, datatype) == slots
+
+
+@pytest.mark.parametrize(
+    ("predicate", "term", "datatype", "first"),
+    [
+        (DBO + "foundingYear", "1648", "int", "1648"),
+        (DBO + "yearOfConstruction", "1648", "nonNegativeInteger", "1648"),
+        ("http://example.org/date_of_birth", "1648.0", "decimal", "1648"),
+        ("http://example.org/founded", "-509", "unsignedShort", "509 BC"),
+        (DBO + "passengersPerYear", "1648", "integer", "1,648"),
+        (DBO + "numberBuilt", "1648", "integer", "1,648"),
+        (DBO + "candidate", "1648", "integer", "1,648"),
+        ("p", "1969-11-04-08:00", "date", "4 November 1969"),
+        ("p", "1969-11-08:00", "gYearMonth", "November 1969"),
+        ("p", "1969-08:00", "gYear", "1969"),
+        ("p", "--11-04Z", "gMonthDay", "4 November"),
+        ("p", "1969-11-04T23:10:00-08:00", "string", "4 November 1969"),
+        ("p", "1969-01-01", "date", "1 January 1969"),
+        ("p", "1969-01-01T00:00:00Z", "dateTime", "1 January 1969"),
+        ("http://www.wikidata.org/prop/direct/P569", "1969-01-01T00:00:00Z", "dateTime", "1969"),
+        ("http://www.wikidata.org/prop/P569", "1969-05-01T00:00:00Z", "dateTime", "May 1969"),
+        ("p", ",", "string", None),
+        ("p", " – ", "string", None),
+        ("p", "1", "boolean", None),
+    ],
+)
+def test_a_literal_is_written_as_people_write_it(predicate, term, datatype, first):
+    assert slots_of(term, datatype, predicate=predicate)[0] == first
+
+
+def test_a_predicate_is_read_by_its_label_and_the_stored_triple_has_the_exact_datatype():
+    slotter = Slotter(Lexicon(q=1, e_max=9), {"p571": Entity("inception")})
+    triples, slots = slotter.fill("item", [Triple("item", "p571", "1648", XSD + "int")])
+    assert (triples[0].datatype, slots) == (XSD + "gYear", ["1648"])
+
+
+@pytest.mark.parametrize(("prefix", "datatype"), [(DBR, None), ("", "string")])
+def test_only_a_common_noun_gets_a_slot_in_lower_case(prefix, datatype):
+    assert slots_of(prefix + "Farrier", datatype, predicate=DBO + "occupation")[1] == "farrier"
+    assert slots_of(prefix + "Tarnwick", datatype, predicate=DBO + "birthPlace")[1] is None
 
 
 def test_a_predicates_usual_style_comes_first():
