@@ -58,6 +58,13 @@ VILLAGE = row(
     "<item>/🏔/is/a/[ext_2]/hamlet/on/the/Aal/,/founded/in/[ext_5]/.",
     "<item>/🏔/is/a/[ext_2]/(dbr:Village, hamlet)/on/the/(dbr:Aal, Aal)/,/founded/in/[ext_5]/.",
 )
+VILLAGE["supported"] = [
+    {
+        "text": "Žarn Dol is a Norvian hamlet, founded in 1204.",
+        "triples": [1, 2, 3],
+        "kept": [{"start": start, "end": end} for start, end in ((0, 8), (10, 30), (41, 59))],
+    }
+]
 HOSTILE = row(
     f"Odd {SCRIPT}",
     f"{FORMULA} {SCRIPT} {MARKUP}",
@@ -69,13 +76,25 @@ HOSTILE = row(
 NAMES = ["Red Meat", "Red meat", 'Who? "100%" (film)', "AC/DC & C++"]
 
 
-def write_small_corpus(demo, out):
+def numbered(number, label):
+    """A row of a graph whose IRIs are opaque, as Wikidata's are."""
+    item, class_, predicate, place = (
+        f"http://kg.test/{id_}" for id_ in (number, "Q5", "P19", "Q7")
+    )
+    labels = {class_: "human", predicate: "place of birth", place: "Brev"}
+    made = row(label, f"{label} is from Brev.", [("", place)], ["Brev", None], [])
+    made["triples"][0] |= {"subject": item, "predicate": predicate}
+    labelled = [{"iri": iri, "label": text} for iri, text in labels.items()]
+    return made | {"item": item, "type": class_, "labels": labelled}
+
+
+def write_small_corpus(demo, out, rows=None, schema=corpus.EXAMPLE):
     """Rows of our own under the demo's statistics, over two shards of several row groups."""
-    rows = [*map(named, NAMES), HOSTILE, VILLAGE]
+    rows = rows or [*map(named, NAMES), HOSTILE, VILLAGE]
     (out / "data").mkdir(parents=True)
     for number, part in enumerate((rows[:3], rows[3:])):
         path = out / f"data/train-{number:05}-of-00002.parquet"
-        corpus.write_parquet(pa.Table.from_pylist(part, corpus.EXAMPLE), path, rows_per_group=2)
+        corpus.write_parquet(pa.Table.from_pylist(part, schema), path, rows_per_group=2)
     index = [fields | {"split": "train", "row": number} for number, fields in enumerate(rows)]
     index.insert(1, {"item": DBR + "Bare", "label": "Bare", "dropped": "no_triples"})
     forms = [
@@ -88,8 +107,10 @@ def write_small_corpus(demo, out):
     )
     shutil.copy(demo / corpus.LEXICON, out)
     files = {path.relative_to(out).as_posix(): path.stat().st_size for path in out.rglob("*.*")}
-    counts = {"splits": {"train": 6, "validation": 0, "test": 0}, "dropped": {"no_triples": 1}}
-    replace(corpus.Manifest.load(demo), articles=7, q=2, files=files, **counts).save(out)
+    splits = {"train": len(rows), "validation": 0, "test": 0}
+    counts = {"articles": len(index), "splits": splits, "dropped": {"no_triples": 1}}
+    replace(corpus.Manifest.load(demo), q=2, files=files, **counts).save(out)
+    return out
 
 
 def small_corpus(once, demo):

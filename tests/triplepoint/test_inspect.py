@@ -19,7 +19,9 @@ from tests.triplepoint.corpora import (
     HOSTILE,
     SCRIPT,
     VILLAGE,
+    numbered,
     small_corpus,
+    write_small_corpus,
     write_webnlg_corpus,
 )
 from triplepoint.cli import app
@@ -54,11 +56,23 @@ def test_an_entity_prints_as_table_4(small):
         '3 <item> dbo:foundingYear "1204" [xsd:gYear] 5: 1204 ✓ 6: null',
         "4 <item> dbo:timeZone dbr:Norvian_Time [unknown_type] 7: NT 8: null",
         f"Original {VILLAGE['summary']}",
+        "Kept and cut Žarn Dol [-🏔-] is a Norvian hamlet [-on the Aal-], founded in 1204.",
+        "Supported Žarn Dol is a Norvian hamlet, founded in 1204.",
         "Annotated <item> 🏔 is a (dbr:Norvia, Norvian) (dbr:Village, hamlet) on the "
         "(dbr:Aal, Aal) , founded in 1204 .",
         f"Target with tuples {' '.join(VILLAGE['target_with_tuples'])}",
         f"Target {' '.join(VILLAGE['target'])}",
     ]
+
+
+def test_opaque_iris_are_shown_and_found_by_their_labels(demo_corpus, tmp_path):
+    rows = [numbered("Q1", "Ida Marr"), numbered("Q2", "Ola Venn")]
+    corpus = write_small_corpus(demo_corpus, tmp_path / "graph", rows)
+    printed = lines(inspect(corpus, "ola venn", "--class", "Human"))
+    assert "http://kg.test/Q2 · human · train" in printed
+    assert "1 <item> place of birth Brev [unknown_type] 1: Brev 2: null" in printed
+    assert as_json(corpus, "http://kg.test/Q1")["label"] == "Ida Marr"
+    assert as_json(corpus)["tables"]["classes"] == [{"Class": "human", "Examples": 2, "Share": 1}]
 
 
 def test_a_narrow_terminal_loses_no_slot(small):
@@ -105,6 +119,9 @@ def test_surface_forms_come_with_counts(small):
     [
         (["Zarn Dol"], "Did you mean dbr:Žarn_Dol"),
         (["Žran Dol"], "Did you mean dbr:Žarn_Dol"),
+        (["dol zarn"], "Did you mean dbr:Žarn_Dol"),
+        (["dbr:Žarn_dol"], "Did you mean dbr:Žarn_Dol"),
+        (["dbr:NORVIA", "--forms"], "no surface forms. Did you mean dbr:Norvia"),
         (["qqqq"], "No name is close"),
         (["bare"], "dbr:Bare was dropped from this corpus: it has no mapping-based triple"),
         (["RED MEAT"], "Choose one of dbr:Red_Meat or dbr:Red_meat"),

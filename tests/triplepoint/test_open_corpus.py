@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.format.corpus import SPLITS, CorpusFolder
+from pipeline.format.corpus import EXAMPLE, SPLITS, CorpusFolder
 from pipeline.names import DBO, DBR, resource, shorten
-from tests.triplepoint.corpora import HOSTILE, NAMES, SCRIPT, small_corpus
+from tests.triplepoint.corpora import HOSTILE, NAMES, SCRIPT, small_corpus, write_small_corpus
 from triplepoint import TriplepointError, open_corpus
-from triplepoint.inspection.example import plain
+from triplepoint.inspection.phrases import plain
 from triplepoint.inspection.scan import equal
 
 
@@ -25,6 +25,7 @@ def small(once, demo_corpus):
         *("Žarn Dol", "žarn_dol", " ŽARN  DOL ", "Z\u030carn Dol", "dbr:Žarn_Dol", "DBR:žarn dol"),
         *(f"{DBR}Žarn_Dol", f"<{DBR}Žarn_Dol>", DBR + quote("Žarn_Dol")),
         *("https://dbpedia.org/page/Žarn_Dol", "https://en.wikipedia.org/wiki/%C5%BDarn_Dol"),
+        *("dbpedia.org/page/Žarn_Dol", "en.wikipedia.org/wiki/Žarn_Dol#History", "dbr:žarn_dol"),
     ],
 )
 def test_every_spelling_finds_the_entity(small, name):
@@ -61,6 +62,22 @@ def test_examples_agree_with_the_shards(demo_corpus):
         assert [slot.form for slot in example.slots] == row["slots"]
         copies = [example.target.count(f"[ext_{slot.number}]") for slot in example.slots]
         assert [slot.used for slot in example.slots] == copies
+
+
+def test_the_supported_text_is_what_was_not_cut(small):
+    example = small["Žarn Dol"]
+    assert plain(p for p in example.phrases if not p.cut) == example.supported_text
+    assert [sentence.triples for sentence in example.supported] == [[1, 2, 3]]
+    assert [p.triple for p in example.texts()["Supported"] if p.triple] == [1, 2, 3]
+
+
+def test_shards_without_the_columns_of_format_2_open_whole(small, demo_corpus, tmp_path):
+    schema = pa.schema(field for field in EXAMPLE if field.name not in ("labels", "supported"))
+    old = open_corpus(write_small_corpus(demo_corpus, tmp_path / "old", schema=schema))
+    assert [example.summary for example in old] == [example.summary for example in small]
+    assert (old["Žarn Dol"].supported_text, old["Žarn Dol"].labels) == (None, {})
+    assert list(old.examples().columns) == [*EXAMPLE.names, "split"]
+    assert old.statistics("classes").equals(small.statistics("classes"))
 
 
 def test_a_corpus_is_a_collection(small):

@@ -69,18 +69,19 @@ def inspect(
 
 
 def _show_examples(examples: list["Example"], format_: Format, single: bool) -> None:
-    from triplepoint.display import export, terminal
+    from triplepoint.display import terminal
+    from triplepoint.inspection import render
 
     if not examples:
         raise TriplepointError("No example passes these filters. Leave out --class or --split.")
     if format_ == Format.JSON:
         _write_json(examples[0].as_dict() if single else [e.as_dict() for e in examples])
     elif format_ == Format.CSV:
-        sys.stdout.write(export.examples_csv(examples))
+        sys.stdout.write(render.examples_csv(examples))
     elif format_ == Format.MARKDOWN:
-        sys.stdout.write("\n".join(map(export.example_markdown, examples)))
+        sys.stdout.write("\n".join(map(render.example_markdown, examples)))
     else:
-        terminal.show(terminal.example_view, examples)
+        terminal.show(render.example_view, examples)
 
 
 def _show_forms(corpus: "Corpus", entity: str | None, format_: Format) -> None:

@@ -1,1 +1,1 @@
-"""Tables and examples for the terminal and for export."""
+"""Tables and text for the terminal and for export. It knows nothing of corpora or runs."""

@@ -1,6 +1,6 @@
 """A corpus in Python: examples as records, and everything as pandas DataFrames."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,14 +18,16 @@ from pipeline.format.corpus import (
     CorpusFolder,
     open_parquet,
     reading,
+    with_new_columns,
 )
-from pipeline.names import DBR
-from triplepoint.display import export
+from pipeline.names import DBO, DBR
 from triplepoint.display.table import Table
 from triplepoint.inspection import statistics
-from triplepoint.inspection.example import Example
-from triplepoint.inspection.index import DROPPED, Entry, Index, iri_and_label, nearest, suggest
+from triplepoint.inspection.example import Example, short_name
+from triplepoint.inspection.index import DROPPED, Index, IndexRow
+from triplepoint.inspection.render import alignment_table
 from triplepoint.inspection.scan import equal, read_column, read_rows
+from triplepoint.inspection.search import iri_and_label, is_exact_iri, nearest, suggest
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +44,7 @@ class Corpus:
     def __init__(self, folder: CorpusFolder) -> None:
         self.folder = folder
         self.manifest = folder.manifest
-        self.index = Index(folder.path / INDEX)
+        self.index = Index(folder.path / INDEX, self.names)
 
     def __len__(self) -> int:
         return sum(self.manifest.splits.values())
@@ -104,7 +106,7 @@ class Corpus:
         found: list[Example] = []
         for one in [examples] if isinstance(examples, str | Example) else examples:
             found += self.load(self.positions(one)) if isinstance(one, str) else [one]
-        return export.alignment_table(found).frame()
+        return alignment_table(found).frame()
 
     def surface_forms(self, entity: str | None = None) -> "pd.DataFrame":
         """The G^k sets of the training split with their counts: all, or one entity's."""
@@ -122,7 +124,19 @@ class Corpus:
 
     @cached_property
     def tables(self) -> list[Table]:
-        return statistics.tables(self.folder, self.index.classes)
+        return statistics.tables(self.folder, self.index.classes, self.names)
+
+    def names(self, iris: Collection[str]) -> dict[str, str]:
+        """What to call each entity, predicate or class. The shards are read for their labels."""
+        wanted = {iri for iri in iris if not iri.startswith((DBR, DBO))}
+        labels: dict[str, str] = {}
+        shards = (shard for split in SPLITS for shard in self.folder.tables(split, ["labels"]))
+        while wanted - labels.keys() and (shard := next(shards, None)) is not None:
+            pairs = pc.list_flatten(shard["labels"])
+            pairs = pairs.filter(pc.is_in(pc.struct_field(pairs, "iri"), pa.array(wanted)))
+            distinct = pa.Table.from_struct_array(pairs).group_by(["iri", "label"]).aggregate([])
+            labels |= {pair["iri"]: pair["label"] for pair in distinct.to_pylist()}
+        return {iri: short_name(iri, labels) for iri in iris}
 
     def positions(
         self, entity: str | None = None, type: str | None = None, split: str | None = None
@@ -143,13 +157,13 @@ class Corpus:
             for entry, row in zip(entries, self.rows(entries), strict=True)
         ]
 
-    def rows(self, entries: list[Entry]) -> list[pa.Table]:
+    def rows(self, entries: list[IndexRow]) -> list[pa.Table]:
         """Examples as the shards store them."""
-        rows: dict[Entry, pa.Table] = {}
+        rows: dict[IndexRow, pa.Table] = {}
         for split in SPLITS:
             if wanted := [entry for entry in entries if entry.split == split]:
                 found = read_rows(self.folder.shards(split), [entry.row or 0 for entry in wanted])
-                rows.update(zip(wanted, found, strict=True))
+                rows.update(zip(wanted, map(with_new_columns, found), strict=True))
         return [rows[entry] for entry in entries]
 
     def forms(self, entity: str) -> list[dict[str, Any]]:
@@ -165,8 +179,17 @@ class Corpus:
 
     def _form_rows(self, entity: str) -> np.ndarray:
         iri = iri_and_label(entity)[0]
-        exact = equal(self._form_entities, iri)
-        return exact if len(exact) else equal(self._form_entities, iri, ignore_case=True)
+        for spelling in dict.fromkeys([entity, iri]):
+            if len(exact := equal(self._form_entities, spelling)):
+                return exact
+        if is_exact_iri(entity):
+            return exact
+        loose = equal(self._form_entities, iri, ignore_case=True)
+        if len(loose):
+            return loose
+        # Outside DBpedia an IRI need not spell its entity's name.
+        by_label = self.index.items(self.index.named(entity))
+        return equal(self._form_entities, by_label[0]) if by_label else loose
 
     @cached_property
     def _form_entities(self) -> pa.ChunkedArray:

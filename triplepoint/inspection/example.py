@@ -1,28 +1,24 @@
 """One example as the paper's Table 4 lays it out. Every interface renders this record."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from html import escape
+from typing import Any
 
-from pipeline.format.slots import InputTriple
+from pipeline.format.input import Input
 from pipeline.format.tokens import ITEM, UNKNOWN_TYPE, slot_of, tuple_of, tuple_token
-from pipeline.names import shorten
-
-Kind = Literal["text", "item", "copied", "mentioned", "linked"]
-
-
-@dataclass(frozen=True)
-class Phrase:
-    """A stretch of a summary, or a token of a target."""
-
-    text: str
-    kind: Kind = "text"
-    """`copied` is a slot, `mentioned` another form of a triple's entity, `linked` in no triple."""
-    entity: str | None = None
-    triple: int | None = None
-    slot: int | None = None
+from pipeline.names import DBO, DBR, shorten, title
+from triplepoint.inspection.phrases import (
+    Kind,
+    Phrase,
+    Span,
+    bracketing_cuts,
+    located,
+    plain,
+    spaced,
+    with_cuts,
+)
 
 
 @dataclass(frozen=True)
@@ -56,6 +52,17 @@ class AlignedTriple:
 
 
 @dataclass(frozen=True)
+class SupportedSentence:
+    """A sentence of the summary, cut down to what the triples support."""
+
+    text: str
+    triples: list[int]
+    """Those that it says, from 1."""
+    kept: list[Span]
+    """The parts of the summary that it is made of, as character offsets."""
+
+
+@dataclass(frozen=True)
 class Example:
     item: str
     label: str
@@ -66,24 +73,35 @@ class Example:
     summary: str
     triples: list[AlignedTriple]
     phrases: list[Phrase]
-    """The summary, cut at its mentions."""
+    """The summary, split at its mentions and where the supported text cuts it."""
     target: list[str]
     target_with_tuples: list[str]
     input_id: str | None
     references: list[str]
     category: str | None
     seen: bool | None
+    labels: dict[str, str]
+    """The label of each entity, predicate and class whose IRI does not spell it."""
+    supported: list[SupportedSentence] | None
+    """None in a corpus of format 1."""
 
     @classmethod
     def from_row(cls, row: dict[str, Any], split: str, number: int) -> "Example":
-        triples = list(_triples(row))
+        input_ = Input.of(row)
+        triples = list(aligned_triples(input_, row["mentions"]))
+        phrases, supported = _phrases(row, triples), None
+        if row["supported"] is not None:
+            supported = list(map(_supported_sentence, row["supported"]))
+            phrases = with_cuts(phrases, [span for each in supported for span in each.kept])
         as_stored = "item label type summary target target_with_tuples input_id category seen"
         return cls(
             split=split,
             row=number,
             triples=triples,
-            phrases=list(_phrases(row, triples)),
+            phrases=list(phrases),
             references=row["references"] or [],
+            labels=dict(input_.labels),
+            supported=supported,
             **{name: row[name] for name in as_stored.split()},
         )
 
@@ -92,36 +110,51 @@ class Example:
         return [slot for triple in self.triples for slot in triple.slots]
 
     @property
-    def facts(self) -> list[str]:
+    def supported_text(self) -> str | None:
+        """The part of the summary that the triples support. It may be empty."""
+        return None if self.supported is None else " ".join(s.text for s in self.supported)
+
+    @property
+    def tags(self) -> list[str]:
         """What to print under the label."""
         seen = {True: "seen", False: "unseen", None: None}[self.seen]
-        class_ = self.category or shorten(self.type or UNKNOWN_TYPE)
-        facts = [shorten(self.item), class_, self.split, seen if self.split == "test" else None]
-        return [fact for fact in [*facts, self.input_id] if fact]
+        class_ = self.category or short_name(self.type or UNKNOWN_TYPE, self.labels)
+        tags = [shorten(self.item), class_, self.split, seen if self.split == "test" else None]
+        return [tag for tag in [*tags, self.input_id] if tag]
 
     def terms(self, triple: AlignedTriple) -> tuple[str, str, str, str]:
         """A triple as Table 4 writes it: subject, predicate, object and class or datatype."""
         subject, object_ = (
-            ITEM if end == self.item else shorten(end) for end in (triple.subject, triple.object)
+            ITEM if end == self.item else short_name(end, self.labels)
+            for end in (triple.subject, triple.object)
         )
         if triple.datatype:
             object_ = f'"{triple.object}"'
-        class_ = shorten(triple.type or triple.datatype or UNKNOWN_TYPE)
-        return subject, shorten(triple.predicate), object_, f"[{class_}]"
+        class_ = short_name(triple.type or triple.datatype or UNKNOWN_TYPE, self.labels)
+        return subject, short_name(triple.predicate, self.labels), object_, f"[{class_}]"
 
     def texts(self) -> dict[str, list[Phrase]]:
-        """Table 4's four summaries and any further references, each under its title."""
+        """Table 4's four summaries, the supported text and further references, by title."""
         with_tuples = self._tokens(self.target_with_tuples)
         others = enumerate((text for text in self.references if text != self.summary), 2)
         return {
             "Original": self.phrases,
-            "Annotated": _spaced([self._annotated(token) for token in with_tuples]),
-            "Target with tuples": _spaced(with_tuples),
-            "Target": _spaced(self._tokens(self.target)),
+            **self._supported_texts(),
+            "Annotated": spaced(map(self._annotated, with_tuples)),
+            "Target with tuples": spaced(with_tuples),
+            "Target": spaced(self._tokens(self.target)),
         } | {f"Reference {number}": [Phrase(text)] for number, text in others}
 
     def as_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"annotated": plain(self.texts()["Annotated"])}
+        annotated = plain(self.texts()["Annotated"])
+        return asdict(self) | {"annotated": annotated, "supported_text": self.supported_text}
+
+    def _supported_texts(self) -> dict[str, list[Phrase]]:
+        if self.supported_text in (None, self.summary):
+            return {}
+        names = (phrase for phrase in self.phrases if phrase.kind != "text" and not phrase.cut)
+        supported = located(self.supported_text or "(nothing)", names)
+        return {"Kept and cut": bracketing_cuts(self.phrases), "Supported": list(supported)}
 
     def _tokens(self, tokens: list[str]) -> list[Phrase]:
         owners = {slot.number: (slot, triple) for triple in self.triples for slot in triple.slots}
@@ -151,36 +184,49 @@ class Example:
         return f"<Example {shorten(self.item)}: {self.split} row {self.row}>"
 
     def _repr_html_(self) -> str:
-        from triplepoint.display.export import example_html
+        def td(content: str, span: int = 1) -> str:
+            return f'<td colspan="{span}" style="text-align:left">{content}</td>'
 
-        return example_html(self)
+        def slot_html(slot: Slot) -> str:
+            return (Phrase(f"{slot.label} ✓", "copied") if slot.used else Phrase(slot.label)).html()
+
+        width = max((len(triple.slots) for triple in self.triples), default=0) + 1
+        rows = [td(f"<b>{escape(self.label)}</b>") + td(escape(" · ".join(self.tags)), width)]
+        for triple in self.triples:
+            slots = "".join(td(slot_html(slot)) for slot in triple.slots)
+            terms = td(escape(" ".join(self.terms(triple))))
+            rows.append(td(f"Triple {triple.number}") + terms + slots)
+        for heading, text in self.texts().items():
+            rows.append(td(heading) + td("".join(phrase.html() for phrase in text), width))
+        body = "".join(f"<tr>{row}</tr>" for row in rows)
+        # Without these classes a notebook typesets what stands between two dollar signs.
+        return f'<table class="tex2jax_ignore mathjax_ignore">{body}</table>'
 
 
-def plain(phrases: list[Phrase]) -> str:
-    return "".join(phrase.text for phrase in phrases)
+def short_name(iri: str, labels: Mapping[str, str]) -> str:
+    """`dbo:country` for DBpedia's terms, as the paper writes them, and a label for any other."""
+    if iri in labels and not iri.startswith((DBR, DBO)):
+        return labels[iri]
+    short = shorten(iri)
+    return title(iri) if short == iri and ":" in iri else short
 
 
-def printable(text: str) -> str:
-    """Text whose control characters, which a terminal would obey, are spelt out."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", _spelt, text)
+def aligned_triples(input_: Input, mentions: list[dict[str, Any]]) -> Iterator[AlignedTriple]:
+    used = Counter(mention["slot"] for mention in mentions)
+    named = {mention["triple"] for mention in mentions}
+    slots: dict[int, list[Slot]] = {number: [] for number in range(1, len(input_.triples) + 1)}
+    for number, form in enumerate(input_.slots, 1):
+        slot = input_.slot(number)
+        triple = input_.triples[slot.triple - 1]
+        entity = None if triple.datatype and slot.term == triple.object else slot.term
+        slots[slot.triple].append(Slot(number, form, entity, used[number]))
+    for number, triple in enumerate(input_.triples, 1):
+        yield AlignedTriple(number, *triple[:4], triple.type, slots[number], number in named)
 
 
-def _spelt(match: re.Match[str]) -> str:
-    return match[0].encode("unicode_escape").decode()
-
-
-def _triples(row: dict[str, Any]) -> Iterator[AlignedTriple]:
-    used = Counter(mention["slot"] for mention in row["mentions"])
-    named = {mention["triple"] for mention in row["mentions"]}
-    q = len(row["slots"]) // max(len(row["triples"]), 1)
-    for index, fields in enumerate(row["triples"]):
-        triple = InputTriple(**fields)
-        slots = []
-        for rank, form in enumerate(row["slots"][index * q : (index + 1) * q]):
-            number, term = index * q + rank + 1, triple.term(rank)
-            is_literal = triple.datatype and term == triple.object
-            slots.append(Slot(number, form, None if is_literal else term, used[number]))
-        yield AlignedTriple(index + 1, *triple[:4], triple.type, slots, index + 1 in named)
+def _supported_sentence(stored: dict[str, Any]) -> SupportedSentence:
+    kept = [(span["start"], span["end"]) for span in stored["kept"]]
+    return SupportedSentence(stored["text"], stored["triples"], kept)
 
 
 def _phrases(row: dict[str, Any], triples: list[AlignedTriple]) -> Iterator[Phrase]:
@@ -200,7 +246,3 @@ def _phrases(row: dict[str, Any], triples: list[AlignedTriple]) -> Iterator[Phra
         position = end
     if position < len(summary):
         yield Phrase(summary[position:])
-
-
-def _spaced(tokens: list[Phrase]) -> list[Phrase]:
-    return [phrase for token in tokens for phrase in (Phrase(" "), token)][1:]

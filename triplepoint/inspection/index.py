@@ -1,12 +1,10 @@
 """Finding articles by name, class and split, in the corpus's index and without its shards."""
 
-import re
-import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
-from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
@@ -14,22 +12,26 @@ import pyarrow.compute as pc
 
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import DROP_REASONS, SPLITS
-from pipeline.names import DBR, expand, resource, shorten, title
-from triplepoint.inspection.example import printable
-from triplepoint.inspection.scan import equal, matching, quote, read_column, read_rows, where
+from pipeline.names import expand, shorten, title
+from triplepoint.display.text import printable
+from triplepoint.inspection.scan import equal, read_column, read_rows, where
+from triplepoint.inspection.search import (
+    holding_words,
+    iri_and_label,
+    is_exact_iri,
+    listed,
+    nearest,
+    suggest,
+)
 
 DROPPED = "dropped"
-LONGEST_NAME = 1000
-LONGEST_TITLE = 255
-SUGGESTIONS = 5
 
-_ADDRESS = re.compile(
-    r"^(?:dbr:|https?://(?:dbpedia\.org/(?:resource|page)|en\.(?:m\.)?wikipedia\.org/wiki)/)", re.I
-)
+Namer = Callable[[Collection[str]], dict[str, str]]
+"""Gives what to call each of some IRIs."""
 
 
 @dataclass(frozen=True)
-class Entry:
+class IndexRow:
     """A row of the index: an example, or an article that was dropped."""
 
     position: int
@@ -53,13 +55,13 @@ class Entry:
 class Index:
     """Each column is read when it is first needed."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, names: Namer) -> None:
+        self.path, self._names = path, names
         self._columns: dict[str, pa.ChunkedArray] = {}
 
-    def entries(self, positions: np.ndarray) -> list[Entry]:
+    def entries(self, positions: np.ndarray) -> list[IndexRow]:
         rows = zip(positions.tolist(), read_rows([self.path], positions), strict=True)
-        return [Entry(position, **row.to_pylist()[0]) for position, row in rows]
+        return [IndexRow(position, **row.to_pylist()[0]) for position, row in rows]
 
     def find(self, name: str) -> np.ndarray:
         """The positions of the one entity that `name` names. The exact spelling wins."""
@@ -71,16 +73,20 @@ class Index:
             return positions
         if items:
             raise TriplepointError(
-                f"{name!r} names several entities. Choose one of {_listed(items)}."
+                f"{name!r} names several entities. Choose one of {listed(items)}."
             )
         holding = sorted(self.items(self.search(name)[:1000]), key=len)
         near = holding or self.items(self.near(name))
         raise TriplepointError(f"This corpus has no entity {name!r}. {suggest(near)}")
 
     def named(self, name: str) -> np.ndarray:
-        """The positions whose IRI or label is `name`, as typed or else in any case."""
+        """The positions whose IRI or label is `name`. Only a well-formed IRI is case-sensitive."""
         iri, label = iri_and_label(name)
-        for column, text in (("item", iri), ("label", label)):
+        if is_exact_iri(name):
+            as_typed = equal(self._column("item"), expand(name))
+            return as_typed if len(as_typed) else equal(self._column("item"), iri)
+        spellings = ("item", iri), ("item", name), ("label", label), ("label", name)
+        for column, text in dict.fromkeys(spellings):
             found = equal(self._column(column), text, ignore_case=True)
             if len(found):
                 values = self._column(column)
@@ -89,12 +95,7 @@ class Index:
         return found
 
     def search(self, text: str) -> np.ndarray:
-        """The labels that hold the words of `text`, those that begin with them first."""
-        words = iri_and_label(text)[1][:LONGEST_TITLE].split()
-        labels, pattern = self._column("label"), ".*".join(map(_with_any_accents, words))
-        within = matching(labels, pattern, ignore_case=True)
-        starting = matching(labels, f"^{pattern}", ignore_case=True) if len(within) else within
-        return np.concatenate([starting, within[~np.isin(within, starting)]])
+        return holding_words(self._column("label"), text)
 
     def near(self, name: str) -> np.ndarray:
         return nearest(self._column("label"), name)
@@ -120,18 +121,26 @@ class Index:
         types = self._column("type").filter(pc.is_valid(self._column("split"))).drop_null()
         return Counter({c["values"]: c["counts"] for c in types.value_counts().to_pylist()})
 
+    @cached_property
+    def class_names(self) -> dict[str, str]:
+        return self._names(self.classes)
+
     def class_iri(self, name: str) -> str:
         """The class that `name` names: `dbo:SoccerPlayer`, its IRI, or `soccer player`."""
         from rapidfuzz import process
 
+        def key(text: str) -> str:
+            return title(expand(text)).lower().replace(" ", "")
+
         if expand(name) in self.classes:
             return expand(name)
-        known = {title(iri).lower().replace(" ", ""): iri for iri in self.classes}
-        wanted = title(expand(name)).lower().replace(" ", "")
-        if wanted in known:
-            return known[wanted]
-        near = [known[key] for key, _, _ in process.extract(wanted, list(known), limit=3)]
-        advice = f" The nearest are {_listed(near, 'and')}." if near else ""
+        rarest_first = [iri for iri, _ in reversed(self.classes.most_common())]
+        known = {key(text): iri for iri in rarest_first for text in (iri, self.class_names[iri])}
+        if key(name) in known:
+            return known[key(name)]
+        matches = process.extract(key(name), list(known), limit=3)
+        near = list(dict.fromkeys(self.class_names[known[match]] for match, _, _ in matches))
+        advice = f" The nearest are {listed(near, 'and')}." if near else ""
         raise TriplepointError(f"No example has the class {name!r}.{advice}")
 
     def items(self, positions: np.ndarray) -> list[str]:
@@ -143,69 +152,16 @@ class Index:
         """Where in their split the examples at `positions` are."""
         return self._column("row").take(positions)
 
-    def ordinals(self) -> dict[int, int]:
+    @cached_property
+    def ordinals(self) -> np.ndarray:
         """For each position, which of its entity's rows it is, from 1."""
-        counts: Counter[str] = Counter()
-        ordinals = {}
-        for position, item in enumerate(self._column("item").to_pylist()):
-            counts[item] += 1
-            ordinals[position] = counts[item]
-        return ordinals
+        items = self._column("item").combine_chunks().dictionary_encode().indices
+        order = np.argsort(entities := np.from_dlpack(items), kind="stable")
+        ordinals = np.empty(len(order), int)
+        ordinals[order] = np.arange(len(order)) - np.searchsorted(entities[order], entities[order])
+        return ordinals + 1
 
     def _column(self, name: str) -> pa.ChunkedArray:
         if name not in self._columns:
             self._columns[name] = read_column(self.path, name)
         return self._columns[name]
-
-
-def iri_and_label(name: str) -> tuple[str, str]:
-    """What a typed name, `dbr:` form, IRI or Wikipedia address would be as an IRI and a label."""
-    if len(name) > LONGEST_NAME:
-        raise TriplepointError(f"A name has at most {LONGEST_NAME:,} characters. Shorten it.")
-    name = unicodedata.normalize("NFC", " ".join(name.encode(errors="replace").decode().split()))
-    if name.startswith("<") and name.endswith(">") and "://" in name:
-        name = name[1:-1]
-    local = _ADDRESS.sub("", name)
-    if local == name and "://" in expand(name):
-        return expand(name), title(expand(name))
-    iri = resource(unquote(local))
-    return iri, unquote(iri.removeprefix(DBR)).replace("_", " ")
-
-
-def nearest(labels: pa.ChunkedArray, name: str) -> np.ndarray:
-    """The positions of the labels that are spelt most like `name`, the nearest first."""
-    from rapidfuzz import fuzz, process
-
-    wanted, step = iri_and_label(name)[1].lower(), 1 << 16
-    scores: dict[str, tuple[float, int]] = {}
-    for start in range(0, len(labels), step):
-        part = pc.utf8_lower(labels.slice(start, step)).to_pylist()
-        found = process.extract(wanted, part, scorer=fuzz.ratio, score_cutoff=65, limit=None)
-        for label, score, position in found:
-            scores.setdefault(label, (-score, start + position))
-    return np.array([position for _, position in sorted(scores.values())[:SUGGESTIONS]], int)
-
-
-def suggest(iris: list[str]) -> str:
-    return f"Did you mean {_listed(iris)}?" if iris else "No name is close to it."
-
-
-def _with_any_accents(word: str) -> str:
-    """A pattern by which `cizma` finds Čizma."""
-    return "".join(f"[{quote(letter)}{_accented().get(letter.lower(), '')}]" for letter in word)
-
-
-@cache
-def _accented() -> dict[str, str]:
-    from anyascii import anyascii
-
-    variants: defaultdict[str, str] = defaultdict(str)
-    for letter in map(chr, [*range(0xC0, 0x250), *range(0x1E00, 0x1F00)]):
-        if letter.islower():
-            variants[anyascii(letter)] += letter
-    return variants
-
-
-def _listed(iris: list[str], last: str = "or") -> str:
-    *names, final = (printable(shorten(iri)) for iri in iris[:SUGGESTIONS])
-    return f"{', '.join(names)} {last} {final}" if names else final

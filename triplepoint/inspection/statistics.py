@@ -1,30 +1,32 @@
 """A corpus in figures: the paper's Tables 2 and 3 and more, beside the published values."""
 
 from collections import Counter
-from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
 import pyarrow.compute as pc
 
 from pipeline.format.corpus import DROP_REASONS, SPLITS, CorpusFolder, Manifest
-from pipeline.names import DBO, DBR, shorten
-from triplepoint.display.table import Table, cell, cells, share
+from pipeline.names import shorten
+from triplepoint.display.table import Table, cell, cells, share, without_empty_columns
+from triplepoint.inspection.index import Namer
 from triplepoint.inspection.paper import PARAMETERS, POINT_AT_THE_TRIPLE, Published
 
 
-def tables(corpus: CorpusFolder, classes: Counter[str]) -> list[Table]:
-    manifest = corpus.manifest
+def tables(corpus: CorpusFolder, classes: Counter[str], names: Namer) -> list[Table]:
+    manifest, s = corpus.manifest, corpus.manifest.statistics
     paper = POINT_AT_THE_TRIPLE.get(manifest.name, Published())
-    if manifest.name == "webnlg":
-        from triplepoint.inspection.webnlg import challenge_tables
+    if manifest.traits.complete_texts:
+        from triplepoint.inspection.benchmark import benchmark_tables
 
-        first = challenge_tables(corpus)
+        first = benchmark_tables(corpus) + ([_funnel(manifest)] if manifest.dropped else [])
     else:
         first = [_table_2(manifest, paper), _funnel(manifest)]
+    tops = classes.most_common(10), s.top_predicates, s.top_triple_entities, s.top_summary_entities
+    named = names([iri for top in tops for iri, _ in top])
     rest = [_coverage(manifest, paper), _slot_ranks(manifest, paper), _sizes(corpus)]
-    rest += [_classes(manifest, classes), *_table_3(manifest, paper)]
-    return [_without_empty_columns(table) for table in [*first, *rest] if table.rows]
+    rest += [_classes(manifest, classes, named), *_table_3(manifest, paper, named)]
+    return [without_empty_columns(table) for table in [*first, *rest] if table.rows]
 
 
 def forms_table(forms: list[dict[str, Any]]) -> Table:
@@ -101,17 +103,17 @@ def _sizes(corpus: CorpusFolder) -> Table:
     m = corpus.manifest
     note = f"Eq. 13 drops sets of fewer than {m.e_min} triples, and cuts larger sets to {m.e_max}."
     columns = ["Triples", "Examples", "Share"]
-    note = "" if m.name == "webnlg" else note
+    note = "" if m.traits.complete_texts else note
     return Table("sizes", "Triples per example", columns, rows, note, "columns")
 
 
-def _classes(manifest: Manifest, classes: Counter[str]) -> Table:
+def _classes(manifest: Manifest, classes: Counter[str], names: dict[str, str]) -> Table:
     total = sum(manifest.splits.values())
-    rows = [[*cells(shorten(iri), n), share(n, total)] for iri, n in classes.most_common(10)]
+    rows = [[*cells(names[iri], n), share(n, total)] for iri, n in classes.most_common(10)]
     return Table("classes", "Commonest classes", ["Class", "Examples", "Share"], rows)
 
 
-def _table_3(manifest: Manifest, paper: Published) -> list[Table]:
+def _table_3(manifest: Manifest, paper: Published, names: dict[str, str]) -> list[Table]:
     s = manifest.statistics
     parts = {
         "predicates": ("Predicates in triples", "Predicate", s.top_predicates),
@@ -120,19 +122,13 @@ def _table_3(manifest: Manifest, paper: Published) -> list[Table]:
     }
     tables = []
     for name, (title, column, top) in parts.items():
-        here = [[cell(_local(iri)), share(part, decimals=2)] for iri, part in top]
+        here = [[cell(_local(names[iri])), share(part, decimals=2)] for iri, part in top]
         there = [[cell(n), share(part, 100, 2)] for n, part in paper.top.get(name, {}).items()]
         rows = [[*a, *b] for a, b in zip_longest(here, there, fillvalue=cells(None, None))]
-        title += "" if manifest.name == "webnlg" else " (Table 3)"
+        title += "" if manifest.traits.complete_texts else " (Table 3)"
         tables.append(Table(name, title, [column, "Share", "Paper", "Paper's share"], rows))
     return tables
 
 
-def _local(iri: str) -> str:
-    return shorten(iri.removeprefix(DBR).removeprefix(DBO))
-
-
-def _without_empty_columns(table: Table) -> Table:
-    kept = [i for i in range(len(table.columns)) if any(row[i].text for row in table.rows)]
-    rows = [[row[i] for i in kept] for row in table.rows]
-    return replace(table, columns=[table.columns[i] for i in kept], rows=rows)
+def _local(name: str) -> str:
+    return name.removeprefix("dbr:").removeprefix("dbo:")

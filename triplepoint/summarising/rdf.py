@@ -23,7 +23,7 @@ from rdflib.store import Store
 from pipeline.errors import TriplepointError
 from pipeline.format.slots import Triple
 from pipeline.names import DBO, DBR, RDF, XSD, resource
-from triplepoint.inspection.example import printable
+from triplepoint.display.text import printable
 
 LARGEST = 50_000_000
 """Bytes."""

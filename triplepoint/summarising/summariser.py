@@ -24,8 +24,8 @@ from pipeline.format.slots import (
     usable,
 )
 from pipeline.names import DBO, DBR, FOAF, RDF, RDFS, XSD, shorten, title
-from triplepoint.inspection.example import printable
-from triplepoint.inspection.index import iri_and_label
+from triplepoint.display.text import printable
+from triplepoint.inspection.search import iri_and_label
 from triplepoint.summarising import rdf
 
 LABEL, TYPE = RDFS + "label", RDF + "type"

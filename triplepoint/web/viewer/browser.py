@@ -1,13 +1,13 @@
 """The list that a search and filters select, and an example's place in it."""
 
 from dataclasses import asdict
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from triplepoint.inspection.corpus import Corpus
-from triplepoint.inspection.index import Entry
+from triplepoint.inspection.index import IndexRow
 
 LONGEST_PAGE = 200
 
@@ -39,7 +39,11 @@ class Browser:
         return described | {
             "example": asdict(example),
             "terms": [example.terms(triple) for triple in example.triples],
-            "texts": [(title, [*map(asdict, text)]) for title, text in example.texts().items()],
+            "texts": [
+                (title, [*map(asdict, text)])
+                for title, text in example.texts().items()
+                if title != "Kept and cut" and title != "Supported"
+            ],
         }
 
     def _select(self, query: Query) -> tuple[np.ndarray, bool]:
@@ -54,11 +58,6 @@ class Browser:
         # A search without filters finds dropped articles too, so that it can say why.
         return (found[np.isin(found, passing)] if query.type or query.split else found), near
 
-    def _entry(self, entry: Entry) -> dict[str, Any]:
-        nth = self._ordinals.get(entry.position, 1)
+    def _entry(self, entry: IndexRow) -> dict[str, Any]:
+        nth = int(self.index.ordinals[entry.position])
         return asdict(entry) | {"reason": entry.reason, "n": nth}
-
-    @cached_property
-    def _ordinals(self) -> dict[int, int]:
-        """Which example of its entity each row is. Only a benchmark has more than one."""
-        return self.index.ordinals() if self.corpus.manifest.name == "webnlg" else {}

@@ -1,4 +1,4 @@
-"""Tables 1 and 3 of the WebNLG challenge's report, computed from a corpus's rows."""
+"""Tables 1 and 3 of the WebNLG challenge's report, for any corpus whose texts are complete."""
 
 import math
 import re
@@ -10,6 +10,7 @@ from sentencex import segment
 
 from pipeline.format.corpus import SPLITS, CorpusFolder
 from pipeline.format.slots import Triple
+from pipeline.format.traits import WEBNLG_2017
 from triplepoint.display.table import Table, cells
 from triplepoint.inspection.paper import WEBNLG_TABLE_1, WEBNLG_TABLE_3
 
@@ -19,44 +20,48 @@ _COLUMNS = ["input_id", "triples", "summary", "references", "category", "seen"]
 
 
 @dataclass(frozen=True)
-class Input:
+class InputWithTexts:
     split: str
-    category: str
-    seen: bool
+    category: str | None
+    seen: bool | None
     triples: list[Triple]
     texts: list[str]
 
 
-def challenge_tables(corpus: CorpusFolder) -> list[Table]:
-    inputs = _inputs(corpus)
-    return [_table_1(inputs), _table_3(inputs)]
+def benchmark_tables(corpus: CorpusFolder) -> list[Table]:
+    """Table 3 needs a test split that is marked as seen or unseen."""
+    inputs, traits = _inputs(corpus), corpus.manifest.traits
+    has_unseen = any(input_.seen is False for input_ in inputs)
+    published = has_unseen and traits == WEBNLG_2017
+    first = _table_1(inputs, traits.language, published)
+    return [first, _table_3(inputs, published)] if has_unseen else [first]
 
 
-def _inputs(corpus: CorpusFolder) -> list[Input]:
-    inputs: dict[str, Input] = {}
+def _inputs(corpus: CorpusFolder) -> list[InputWithTexts]:
+    inputs: dict[object, InputWithTexts] = {}
     for split in SPLITS:
         for row in corpus.read(split, _COLUMNS).to_pylist():
-            if row["input_id"] not in inputs:
-                triples = [Triple(*(t[name] for name in Triple._fields)) for t in row["triples"]]
-                inputs[row["input_id"]] = Input(split, row["category"], row["seen"], triples, [])
-            texts = [row["summary"]] if split == "train" else row["references"]
-            inputs[row["input_id"]].texts.extend(texts)
+            triples = [Triple(*(t[name] for name in Triple._fields)) for t in row["triples"]]
+            new = InputWithTexts(split, row["category"], row["seen"], triples, [])
+            texts = row["references"] if split != "train" else None
+            input_ = inputs.setdefault(row["input_id"] or tuple(triples), new)
+            input_.texts.extend(texts or [row["summary"]])
     return list(inputs.values())
 
 
-def _table_1(inputs: list[Input]) -> Table:
+def _table_1(inputs: list[InputWithTexts], language: str, published: bool) -> Table:
     texts = [text for input_ in inputs for text in input_.texts]
     words = [word.lower() for text in texts for word in _WORD.findall(text)]
     types = len(set(words))
     lengths = [len(_TOKEN.findall(text)) for text in texts]
     patterns = len({tuple(triple.predicate for triple in input_.triples) for input_ in inputs})
     sizes = Counter(min((len(i.triples) + 1) // 2, 3) for i in inputs for _ in i.texts)
-    sentences = Counter(min(len(segment("en", text)), 3) for text in texts)
+    sentences = Counter(min(len(segment(language, text)), 3) for text in texts)
     figures = (
         len(texts),
         len(inputs),
         len({triple.predicate for input_ in inputs for triple in input_.triples}),
-        len({input_.category for input_ in inputs}),
+        len({input_.category for input_ in inputs} - {None}),
         types / math.sqrt(2 * len(words)),
         types,
         patterns,
@@ -67,12 +72,13 @@ def _table_1(inputs: list[Input]) -> Table:
         *(sum(lengths) / len(texts), min(lengths), max(lengths)),
     )
     pairs = zip(WEBNLG_TABLE_1.items(), figures, strict=True)
-    rows = [cells(name, figure, published) for (name, published), figure in pairs]
+    rows = [cells(name, figure, paper if published else None) for (name, paper), figure in pairs]
     note = (
-        "The paper describes the 2017 release and does not give its counting rules. Here types "
-        "are lower-cased runs of letters and digits, a text's length counts punctuation, a "
+        "Types are lower-cased runs of letters and digits, a text's length counts punctuation, a "
         "pattern is an input's sequence of properties, and a shape is its unordered tree."
     )
+    if published:
+        note = f"The paper does not give its counting rules. These are ours. {note}"
     return Table("corpus", "The corpus (Table 1)", ["Parameter", "Here", "Paper"], rows, note)
 
 
@@ -92,7 +98,7 @@ def _shape(triples: list[Triple]) -> str:
     return "".join(sorted(tree(root) for root in roots if root in unvisited))
 
 
-def _table_3(inputs: list[Input]) -> Table:
+def _table_3(inputs: list[InputWithTexts], published: bool) -> Table:
     test = [input_ for input_ in inputs if input_.split == "test"]
     trained = [input_ for input_ in inputs if input_.split != "test"]
     parts = [i for i in test if i.seen], [i for i in test if not i.seen], test
@@ -108,8 +114,8 @@ def _table_3(inputs: list[Input]) -> Table:
             f"{kind}, also in TnDv": [terms & known for terms in sets],
             f"{kind}, not in TnDv": [terms - known for terms in sets],
         }
-        for (name, line), published in zip(lines.items(), WEBNLG_TABLE_3[kind], strict=True):
-            rows.append(cells(name, *map(len, line), *published))
+        for (name, line), paper in zip(lines.items(), WEBNLG_TABLE_3[kind], strict=True):
+            rows.append(cells(name, *map(len, line), *(paper if published else [None] * 3)))
     columns = ["Distinct", "Seen", "Unseen", "All", "Paper: seen", "Paper: unseen", "Paper: all"]
     note = "TnDv is the training and validation splits together."
     return Table("test", "The test split (Table 3)", columns, rows, note)
