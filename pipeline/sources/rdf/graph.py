@@ -1,0 +1,285 @@
+"""What a graph says, in any vocabulary: its nodes' names and classes, and each subject's facts."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from enum import StrEnum
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from pipeline.format.literals import LONGEST_STRING, is_url_or_file
+from pipeline.format.slots import Entity, Triple
+from pipeline.names import DBO, DBR, RDF, RDFS, XSD, spelt_out, title
+from pipeline.sources.rdf import classes, nodes, vocabulary
+from pipeline.sources.rdf.statement import BLANK, SCHEMA, Statement
+from pipeline.sources.rdf.store import Store
+from pipeline.sources.rdf.vocabulary import LABELS, TYPES, WD, WDT, language_rank, name_in
+
+_CACHED_NODES = 1 << 16
+_LONGEST_PATH = 4
+"""How many nameless nodes in a row are read through."""
+
+
+class Reason(StrEnum):
+    """Why a statement gives no fact."""
+
+    LANGUAGE = "its text is in another language"
+    OTHER_NAME = "its subject has a better name"
+    OTHER_CLASS = "its class has no name, or its subject has a more specific one"
+    TEXT = "it holds a text, not a fact"
+    LINK = "it holds a web address, a file or an identifier"
+    EMPTY = "its value is empty"
+    UNNAMED_OBJECT = "its object has no label, and no name in its IRI"
+    UNNAMED_PREDICATE = "its predicate has no label, and no name in its IRI"
+    DETAIL = "it is a detail of a quantity or an address"
+
+
+class Unused(NamedTuple):
+    statement: Statement
+    reason: str
+
+
+class Facts(NamedTuple):
+    triples: list[Triple]
+    """Those that a text could state. The subject's label and class are not among them."""
+    unused: list[Unused]
+    nodes: list[str]
+    """The nameless nodes that were read through."""
+
+
+class Graph:
+    def __init__(
+        self,
+        store: Store,
+        language: str = "en",
+        depths: Mapping[str, int] | None = None,
+        known: Collection[str] = (),
+        verbatim: Collection[str] = (),
+    ) -> None:
+        """The last three adapt the graph to a trained run.
+
+        `depths` are its ontology's. A predicate becomes one of those `known` if it is equivalent to
+        it or has its name. A `verbatim` predicate's triples are facts, even with nothing to say.
+        """
+        self.store, self.language = store, language
+        self._depths, self._known, self._verbatim = depths or {}, known, verbatim
+        self._by_name = {_key(title(iri)): iri for iri in sorted(known, key=lambda p: (-len(p), p))}
+        self._equivalents: dict[str, set[str]] = defaultdict(set)
+        for pair in store.terms.equivalents:
+            joined = {*pair, *self._equivalents[pair[0]], *self._equivalents[pair[1]]}
+            self._equivalents.update(dict.fromkeys(joined, joined))
+        self._paths: dict[str, str] = {}
+        """The labels of the predicates made for paths through nameless nodes."""
+        self._about = lru_cache(256)(store.about)
+        self.entity = lru_cache(_CACHED_NODES)(self._entity)
+        self.predicate = cache(self._predicate)
+        self.term_label = cache(self._term_label)
+        self._ancestors = cache(self._find_ancestors)
+        self._most_specific = lru_cache(_CACHED_NODES)(self._choose_class)
+
+    def name(self, iri: str) -> str | None:
+        return self.entity(iri).label
+
+    def _entity(self, iri: str) -> Entity:
+        """A node's name and its most specific class. Either may be None."""
+        statements = self._about(iri)
+        given = tuple(s.object for s in statements if s.predicate in TYPES and not s.datatype)
+        return Entity(self._name(iri, statements), self._most_specific(given) if given else None)
+
+    def _name(self, iri: str, statements: list[Statement]) -> str | None:
+        """A label in the graph's language, else the IRI's own name, else any label."""
+        # DBpedia's `foaf:name` is whatever an infobox held, and its titles are better.
+        predicates = LABELS[:1] if iri.startswith(DBR) else LABELS
+        labels: list[tuple[int, int, int, str]] = []
+        for _, predicate, text, datatype, tag in statements:
+            predicate = self.predicate(predicate) if predicate in self._equivalents else predicate
+            if predicate in predicates and datatype and text.strip():
+                rank = language_rank(tag, self.language)
+                rank = (3 if tag == "en" else 4) if rank is None else rank
+                labels.append((rank, predicates.index(predicate), len(labels), text))
+        if not labels:
+            return name_in(iri)
+        rank, _, _, text = min(labels)
+        return (rank > 2 and name_in(iri)) or " ".join(text.split())
+
+    def _term_label(self, iri: str) -> str | None:
+        """The label of a predicate or a class, if its IRI does not already spell it."""
+        entity = self.store.terms.properties.get(iri) or iri.replace(WDT, WD, 1)
+        for node in dict.fromkeys((iri, entity)):
+            labels = [s for s in self.store.about(node) if s.predicate in LABELS]
+            if (name := self._name(node, labels)) and name != name_in(node):
+                return name
+        return self._paths.get(iri)
+
+    def _predicate(self, iri: str) -> str:
+        """The predicate that stands for this one and for its equivalents."""
+
+        def rank(p: str) -> tuple:
+            usual = p.startswith(DBO), p.startswith(SCHEMA)
+            return p in LABELS, p in self._known, usual, not vocabulary.is_code(p), p
+
+        iri = max(self._equivalents.get(iri) or [iri], key=rank)
+        if not self._known or iri in self._known or iri in LABELS or iri in TYPES:
+            return iri
+        names = (self.term_label(iri), title(iri))
+        return next((self._by_name[k] for n in names if n and (k := _key(n)) in self._by_name), iri)
+
+    def _choose_class(self, given: tuple[str, ...]) -> str | None:
+        def name(iri: str) -> str | None:
+            return self.term_label(iri) or (title(iri) if iri in self._depths else name_in(iri))
+
+        return classes.most_specific(given, name, self._ancestors, self._depths)
+
+    def _find_ancestors(self, iri: str) -> set[str]:
+        found: set[str] = set()
+        waiting = [iri]
+        while waiting:
+            about = self.store.about(waiting.pop())
+            parents = {s.object for s in about if s.predicate in vocabulary.SUBCLASS} - found
+            found |= parents
+            waiting += parents
+        return found
+
+    def is_individual(self, iri: str) -> bool:
+        """Whether it is neither a class, a property nor an ontology."""
+        terms = self.store.terms
+        if iri in terms.classes or iri in terms.predicates or iri.startswith(WD + "P"):
+            return False
+        return not any(
+            predicate in vocabulary.SCHEMA_PREDICATES
+            or (predicate == RDF + "type" and vocabulary.is_schema_class(object_))
+            for _, predicate, object_, _, _ in self._about(iri)
+        )
+
+    def texts(
+        self, iri: str, predicates: Collection[str] = vocabulary.DESCRIPTIONS
+    ) -> list[Statement]:
+        """The subject's descriptions in the graph's language, the longest first."""
+        found = [
+            s
+            for s in self._about(iri)
+            if s.predicate in predicates
+            and s.datatype
+            and language_rank(s.language, self.language) is not None
+        ]
+        return sorted(found, key=lambda statement: -len(statement.object))
+
+    def facts(self, subject: str) -> Facts:
+        """The subject's triples in the file's order, and each statement that gives none."""
+        facts = Facts([], [], [])
+        label, type_ = self.entity(subject)
+        for statement in self._about(subject):
+            predicate = self.predicate(statement.predicate)
+            if predicate in TYPES and not statement.datatype:
+                if statement.object != type_:
+                    facts.unused.append(Unused(statement, Reason.OTHER_CLASS))
+            elif predicate not in LABELS or (
+                predicate in self._verbatim and predicate != RDFS + "label"
+            ):
+                self._add(facts, subject, predicate, statement, 0)
+            elif " ".join(statement.object.split()) != label:
+                is_foreign = language_rank(statement.language, self.language) is None
+                reason = Reason.LANGUAGE if is_foreign else Reason.OTHER_NAME
+                facts.unused.append(Unused(statement, reason))
+        facts.triples[:] = dict.fromkeys(facts.triples)
+        return facts
+
+    def _add(self, facts: Facts, subject: str, predicate: str, last: Statement, depth: int) -> None:
+        """Add the fact that `predicate` leads from `subject` to the object of `last`."""
+        reason = self.why_unusable(predicate, last)
+        if reason is None or (
+            predicate in self._verbatim
+            and reason != Reason.LANGUAGE
+            and not last.object.startswith(BLANK)
+        ):
+            facts.triples.append(Triple(subject, predicate, last.object, last.datatype))
+        elif (
+            reason == Reason.UNNAMED_OBJECT
+            and depth < _LONGEST_PATH
+            and self._is_part(last.object, facts)
+        ):
+            self._read_through(facts, subject, predicate, last.object, depth)
+        else:
+            facts.unused.append(Unused(last, reason))
+
+    def _is_part(self, node: str, facts: Facts) -> bool:
+        """Whether a nameless node is a part of its subject's description, and not an entity."""
+        statements = self._about(node)
+        if not statements or node in facts.nodes:
+            return False
+        return node.startswith(BLANK) or nodes.single_value(statements, self.name) is not None
+
+    def _read_through(
+        self, facts: Facts, subject: str, predicate: str, node: str, depth: int
+    ) -> None:
+        facts.nodes.append(node)
+        statements = [s for s in self._about(node) if s.predicate not in TYPES]
+        if value := nodes.single_value(statements, self.name):
+            text, datatype, read = value
+            whole = read[0]._replace(object=text, datatype=datatype)
+            self._add(facts, subject, predicate, whole, depth + 1)
+            facts.unused.extend(Unused(s, Reason.DETAIL) for s in statements if s not in read)
+            return
+        for statement in statements:  # A list's later cells are added as they are found.
+            inner = self.predicate(statement.predicate)
+            if inner == RDF + "rest":
+                if statement.object not in facts.nodes and statement.object.startswith(BLANK):
+                    facts.nodes.append(statement.object)
+                    statements += self._about(statement.object)
+            elif inner == predicate or nodes.is_member(inner):
+                self._add(facts, subject, predicate, statement, depth + 1)
+            elif reason := self._why_not_a_step(inner, statement):
+                facts.unused.append(Unused(statement, reason))
+            else:
+                self._add(facts, subject, self._path(predicate, inner), statement, depth + 1)
+
+    def _why_not_a_step(self, predicate: str, statement: Statement) -> Reason | None:
+        reason = self.why_unusable(predicate, statement)
+        return None if reason == Reason.UNNAMED_OBJECT else reason
+
+    def _path(self, outer: str, inner: str) -> str:
+        """A predicate for two in a row: `geo`, then `latitude`, is "geo latitude"."""
+        path = outer + title(inner)[:1].upper() + title(inner)[1:].replace(" ", "_")
+        labels = (self.term_label(p) or spelt_out(title(p)).lower() for p in (outer, inner))
+        self._paths[path] = " ".join(labels)
+        return path
+
+    def why_unusable(self, predicate: str, statement: Statement) -> Reason | None:
+        """Why no text could state that `predicate` leads to the statement's object."""
+        _, _, object_, datatype, tag = statement
+        if tag and language_rank(tag, self.language) is None:
+            return Reason.LANGUAGE
+        if predicate in vocabulary.LINKS or datatype in (XSD + "anyURI", vocabulary.EXTERNAL_ID):
+            return Reason.LINK
+        if vocabulary.is_code(predicate) and not self.term_label(predicate):
+            return Reason.UNNAMED_PREDICATE
+        if not datatype:
+            return None if self.entity(object_).label else Reason.UNNAMED_OBJECT
+        if predicate in vocabulary.DESCRIPTIONS and not vocabulary.is_short_description(object_):
+            return Reason.TEXT
+        if is_url_or_file(object_):
+            return Reason.LINK
+        if len(object_) > LONGEST_STRING:
+            return Reason.TEXT
+        return None if object_.strip() else Reason.EMPTY
+
+    def labels(self, item: str, triples: Collection[Triple]) -> dict[str, str]:
+        """For an input's `labels`: each entity, predicate and class that its IRI does not spell."""
+        labels: dict[str, str | None] = {}
+        nodes = {item: None}
+        for subject, predicate, object_, datatype in triples:
+            labels[predicate] = self.term_label(predicate)
+            nodes[subject] = None
+            if not datatype:
+                nodes[object_] = None
+        for node in nodes:
+            name, type_ = self.entity(node)
+            if node != item and name != title(node):
+                labels[node] = name
+            if type_:
+                labels[type_] = self.term_label(type_)
+        return {iri: label for iri, label in labels.items() if label}
+
+
+def _key(name: str) -> str:
+    """What `familyFriendly`, `family_friendly` and "Family friendly" share."""
+    return "".join(filter(str.isalnum, name.casefold()))

@@ -1,0 +1,112 @@
+"""What the common vocabularies' terms mean to us. Each rule here needs only one statement."""
+
+import re
+from functools import lru_cache
+
+from pipeline.format.literals import is_url_or_file
+from pipeline.names import DBO, DBR, FOAF, PREFIXES, RDF, RDFS, spelt_out, title
+from pipeline.sources.rdf.statement import BLANK, SCHEMA
+
+OWL = PREFIXES["owl:"]
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+DC = "http://purl.org/dc/elements/1.1/"
+DCT = "http://purl.org/dc/terms/"
+WD = "http://www.wikidata.org/entity/"
+WDT = "http://www.wikidata.org/prop/direct/"
+WIKIBASE = "http://wikiba.se/ontology#"
+
+LABELS = (
+    RDFS + "label",
+    SKOS + "prefLabel",
+    SCHEMA + "name",
+    FOAF + "name",
+    DCT + "title",
+    DC + "title",
+)
+"""The predicates that name their subject, the preferred first."""
+TYPES = (RDF + "type", WDT + "P31")
+SUBCLASS = (RDFS + "subClassOf", WDT + "P279")
+DESCRIPTIONS = (
+    DBO + "abstract",
+    RDFS + "comment",
+    SCHEMA + "description",
+    DCT + "description",
+    DC + "description",
+    SKOS + "definition",
+)
+"""The predicates whose value is a text about their subject, the fullest first."""
+LINKS = frozenset(
+    [OWL + "sameAs", RDFS + "seeAlso", RDFS + "isDefinedBy", DBO + "thumbnail", WDT + "P856"]
+    + [DBO + "wikiPageExternalLink", "http://www.w3.org/ns/prov#wasDerivedFrom"]
+    + [SKOS + name for name in ("exactMatch", "closeMatch")]
+    + [SCHEMA + name for name in ("url", "sameAs", "image", "logo", "mainEntityOfPage")]
+    + [FOAF + name for name in ("homepage", "page", "depiction", "img", "isPrimaryTopicOf", "mbox")]
+)
+"""The predicates whose object is a page, a file or another IRI for the same thing."""
+EQUIVALENT = OWL + "equivalentProperty"
+DIRECT_CLAIM = WIKIBASE + "directClaim"
+EXTERNAL_ID = WIKIBASE + "ExternalId"
+"""A kind of Wikidata property, and the datatype that we give its values."""
+
+SCHEMA_PREDICATES = frozenset(
+    [RDFS + name for name in ("subClassOf", "subPropertyOf", "domain", "range")]
+    + [OWL + name for name in ("equivalentClass", "equivalentProperty", "inverseOf", "imports")]
+    + [DIRECT_CLAIM]
+)
+"""Whatever has one of these is a class, a property or an ontology."""
+_SCHEMA_CLASS = re.compile(
+    rf"(?:{RDF}|{RDFS}|{OWL}|{WIKIBASE})(?:\w*Property|Class|Datatype|Ontology|Restriction|All\w+)"
+)
+_ANY_LANGUAGE = (None, "mul", "und", "zxx")
+_LONGEST_SHORT_DESCRIPTION = 100
+_INTERMEDIATE_NODE = re.compile(r"__\d+$")
+_WORDS = re.compile(r"[^\W\d_](?:[^\W\d_]|[ '’.,&()-])*")
+_NUMBERED_NAME = re.compile(
+    r"(?=.*\b[^\W\d_a-z][^\W\d_A-Z]{2})(?!.*(?:\b0\d|\d{5}|[^\W\d]-?\d))[\w '’.,&()–-]+"
+)
+"""Such as "Apollo 11", and not "org-001", "Q42" or "Item 0042"."""
+_JOINED_WORDS = re.compile(r"(?!Mac[A-Z])(?:[A-Z][a-z]{2,}){2,}")
+
+
+def language_rank(tag: str | None, language: str) -> int | None:
+    """0 for the language itself, 1 for a variety of it, 2 for no language, None for another."""
+    if tag in _ANY_LANGUAGE:
+        return 2
+    return 0 if tag == language else 1 if str(tag).startswith(language + "-") else None
+
+
+@lru_cache(maxsize=1 << 16)
+def name_in(iri: str) -> str | None:
+    """The name that an IRI spells, or None if it ends in a code or is a page's address."""
+    if iri.startswith(DBR):
+        return None if _INTERMEDIATE_NODE.search(iri) else title(iri)
+    is_site = "://" in iri and "/" not in iri.partition("://")[2].replace("#", "/")
+    if iri.startswith((BLANK, "mailto:")) or iri.endswith("/") or is_site:
+        return None
+    name = " ".join(title(iri).split())
+    is_file = is_url_or_file(name) or re.search(r"\.[a-z]{2,4}$", name)
+    if is_file or name in ("this", "me", "id", "it"):
+        return None
+    if _JOINED_WORDS.fullmatch(name):
+        return spelt_out(name)
+    return name if _WORDS.fullmatch(name) or _NUMBERED_NAME.fullmatch(name) else None
+
+
+@lru_cache(maxsize=1 << 16)
+def is_code(predicate: str) -> bool:
+    """Whether a predicate's IRI says nothing of its meaning, like `P19` or `RO_0002202`."""
+    return not re.search(r"[^\W\d_]{2}", name := title(predicate)) or bool(
+        re.fullmatch(r"[A-Za-z]+[ -]?\d{4,}", name)
+    )
+
+
+def is_schema_class(iri: str) -> bool:
+    """Whether this class's members are classes, properties or ontologies, and not individuals."""
+    return bool(_SCHEMA_CLASS.fullmatch(iri))
+
+
+def is_short_description(text: str) -> bool:
+    """A phrase such as "Indian politician", and not a sentence."""
+    return len(text) <= _LONGEST_SHORT_DESCRIPTION and not re.search(
+        r"[a-z\d]{3}[.!?](?:\s|$)", text
+    )
