@@ -47,7 +47,8 @@ def compare(system: Pointer, corpus: CorpusFolder, count: int) -> None:
     tokens = system.target_vocabulary.tokens
     pairs = zip(generations, expected, strict=True)
     same = sum(found.tokens == [tokens[n] for n in numbers] for found, numbers in pairs)
-    print(f"m = {system.settings.size}, {len(tokens):,} target tokens, on {system.hardware}")
+    size = system.settings.architecture.size
+    print(f"m = {size}, {len(tokens):,} target tokens, on {system.hardware}")
     print(f"one at a time  {slow:7.1f} inputs/s")
     print(f"batched        {fast:7.1f} inputs/s  {fast / slow:.1f} times")
     print(f"{same} of {len(rows)} summaries are the same")

@@ -55,7 +55,7 @@ def main() -> None:
     system = untrained(corpus, "default", "cpu", options.system)
     examples, _ = system.prepare(corpus)
     batches = examples.shuffled(
-        system.settings.batch_size, system.settings.pool, np.random.default_rng(0)
+        system.settings.training.batch_size, system.settings.training.pool, np.random.default_rng(0)
     )
     trainer = trainer_of(system, exact=False)
     seconds = time.perf_counter() - started
@@ -65,7 +65,7 @@ def main() -> None:
         asked = time.perf_counter()
         batch = examples.batch(rows, trainer.device)
         waited += time.perf_counter() - asked
-        trainer.step(batch, system.settings.learning_rate, examples.tokens(rows))
+        trainer.step(batch, system.settings.training.learning_rate, examples.tokens(rows))
     share = waited / (time.perf_counter() - started)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     peak *= 1 if sys.platform == "darwin" else 1024

@@ -11,9 +11,9 @@ import torch
 from torch import Tensor, nn
 
 from model.decoding.beam import Search
-from model.inputs.vocabulary import END, PAD, START
+from model.inputs.vocabulary import END, FIRST_SLOT, PAD, START
 from model.neural.network import Batch
-from model.systems.pointer import FIRST_SLOT, PointerNetwork
+from model.systems.pointer import PointerNetwork
 
 
 class Input(NamedTuple):

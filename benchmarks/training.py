@@ -7,7 +7,6 @@ approximate (sorted batches, sampled softmax, lazy updates, bfloat16), and print
 import argparse
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from model.neural.examples import Examples
 from model.systems import system_class
 from model.systems.pointer import Pointer
 from model.training.hardware import training_on
-from model.training.optimiser import Optimiser, rate
+from model.training.optimiser import TunedOptimiser
 from model.training.trainer import Trainer, initialise
 from pipeline.format.corpus import CorpusFolder
 
@@ -39,12 +38,12 @@ def untrained(
 
 def trainer_of(system: Pointer, exact: bool) -> Trainer:
     usual = system.settings
-    system.settings = settings = replace(usual, samples=0, pool=1) if exact else usual
-    trainer = Trainer(initialise(system.build_network, settings), settings, system.hardware)
+    shortcuts = {"samples": 0, "pool": 1, "lazy_updates": False, "mixed_precision": False}
+    system.settings = usual.changed(**shortcuts) if exact else usual
+    settings = system.settings.training
+    network = initialise(system.build_network, settings).to(system.hardware)
     system.settings = usual
-    if exact:
-        trainer.optimiser, trainer.mixed = Optimiser(trainer.network, settings, lazy=False), False
-    return trainer
+    return Trainer(network, TunedOptimiser(network, settings), settings, system.hardware)
 
 
 def speed(step: Callable[[np.ndarray], object], batches: list[np.ndarray], cuda: bool) -> float:
@@ -61,15 +60,17 @@ def speed(step: Callable[[np.ndarray], object], batches: list[np.ndarray], cuda:
 
 
 def plain_speed(system: Pointer, examples: Examples, steps: int) -> float:
-    plain = PlainPointer(initialise(system.build_network, system.settings)).to(system.hardware)
-    optimiser = torch.optim.Adam(plain.parameters(), system.settings.learning_rate)
+    plain = PlainPointer(initialise(system.build_network, system.settings.training)).to(
+        system.hardware
+    )
+    optimiser = torch.optim.Adam(plain.parameters(), system.settings.training.learning_rate)
 
     def step(rows: np.ndarray) -> None:
         optimiser.zero_grad()
         plain.loss(examples.batch(rows, system.hardware)).backward()
         optimiser.step()
 
-    size = system.settings.batch_size
+    size = system.settings.training.batch_size
     batches = list(np.random.default_rng(0).integers(len(examples), size=(steps, size)))
     return speed(step, [batches[0][:8], *batches[1:]], system.hardware.type == "cuda")
 
@@ -98,7 +99,7 @@ def learn(trainer: Trainer, examples: Examples, count: int) -> None:
         batches += examples.shuffled(settings.batch_size, settings.pool, random)
     for step, rows in enumerate(batches[:steps]):
         batch = examples.batch(rows, trainer.device)
-        trainer.step(batch, rate(settings, step, steps, []), examples.tokens(rows))
+        trainer.step(batch, trainer.optimiser.rate(step, steps, []), examples.tokens(rows))
 
 
 def main() -> None:
@@ -116,15 +117,15 @@ def main() -> None:
     training, validation = system.prepare(options.corpus)
     device, settings = system.hardware, system.settings
     print(
-        f"{device}, {torch.get_num_threads()} threads, m = {settings.size}, "
-        f"{len(system.target_vocabulary):,} target tokens, batch {settings.batch_size}"
+        f"{device}, {torch.get_num_threads()} threads, m = {settings.architecture.size}, "
+        f"{len(system.target_vocabulary):,} target tokens, batch {settings.training.batch_size}"
     )
     if options.quality:
         with training_on(device):
             for name, exact in (("exact", True), ("fast", False)):
                 trainer = trainer_of(system, exact)
                 learn(trainer, training, options.quality)
-                print(f"{name:5}  validation loss {trainer.validate(validation):.3f}", flush=True)
+                print(f"{name:5}  validation loss {trainer.loss(validation):.3f}", flush=True)
         return
     scale = 20 if device.type == "cuda" else 1
     # First, because the fast side changes the allocator for the whole process.

@@ -86,7 +86,12 @@ class System(ABC):
         device: str,
         traits: Traits,
     ) -> None:
-        self.folder, self.lexicon, self.chosen, self.device = folder, lexicon, settings, device
+        self.folder, self.lexicon, self.raw_settings, self.device = (
+            folder,
+            lexicon,
+            settings,
+            device,
+        )
         self.traits = traits
         """Of the corpus that it learns from."""
 

@@ -9,10 +9,19 @@ import torch
 from torch import Tensor
 
 from model.inputs.vocabulary import END, PAD, START
-from model.neural.network import State
+
+
+class State(NamedTuple):
+    """A decoder between two steps. The beam search drops inputs and reorders hypotheses."""
+
+    memory: tuple[Tensor, ...]
+    """Each [B, ...]: what an input's hypotheses share."""
+    hidden: tuple[Tensor, ...]
+    """Each [B, K, ...]. `start` gives K = 1."""
+
 
 Step = Callable[[State, Tensor], tuple[Tensor, State]]
-"""As `Network.step`."""
+"""Reads tokens [B, K], and gives the next token's log-probabilities [B, K, V] and the new state."""
 Score = TypeVar("Score", float, Tensor)
 LOOK_AHEAD = 6
 
@@ -33,14 +42,14 @@ class Search:
     reward: float = 0.0
     """What each of the first `rewarded` tokens adds to a summary's rank, in nats."""
     rewarded: int = 0
-    debt: Callable[[State], Tensor] | None = None
+    end_penalty: Callable[[State], Tensor] | None = None
     """What each hypothesis [B, K] pays for ending in this state, in nats."""
 
     def rank(self, log_probability: Score, length: int) -> Score:
         total = log_probability + self.reward * min(length, self.rewarded)
         return total / (length + 1) ** self.length_penalty
 
-    def hope(self, length: int) -> float:
+    def reward_bound(self, length: int) -> float:
         """How far behind a hypothesis may be and still go on, for the rewards that it may earn."""
         return self.reward * min(max(self.rewarded - length - 1, 0), LOOK_AHEAD)
 
@@ -49,7 +58,7 @@ class Hypothesis(NamedTuple):
     tokens: list[int]
     """Without `<start>` and `<end>`."""
     log_probability: float
-    """Less its debt."""
+    """Of the tokens and `<end>`, minus the penalty for ending there."""
 
 
 @torch.inference_mode()
@@ -84,14 +93,16 @@ def beam_search(
         scores, parents, tokens = _top(totals, search.beam)
 
         ends = ((ended >= scores[:, -1:]) | (length == search.longest)) & (length > 0)
-        if search.debt:
-            ended -= search.debt(state)
+        if search.end_penalty:
+            ended -= search.end_penalty(state)
         found = inputs[ends.nonzero()[:, 0]], history[ends][:, 1:], ended[ends]
         for index, *hypothesis in zip(*(tensor.tolist() for tensor in found), strict=True):
             finished[index].append(Hypothesis(*hypothesis))
         best = best.maximum(search.rank(ended.where(ends, -math.inf).amax(1), length))
 
-        going = (search.rank(scores[:, 0] + search.hope(length), length + 1) > best).nonzero()[:, 0]
+        going = (
+            search.rank(scores[:, 0] + search.reward_bound(length), length + 1) > best
+        ).nonzero()[:, 0]
         if not len(going):
             break
         memory = state.memory

@@ -18,6 +18,7 @@ from model.metrics.faithfulness import blemishes, grounding
 from model.metrics.faithfulness.slot_ranks import count_slot_ranks
 from model.metrics.measures import Counts
 from model.run import Run
+from model.systems import registration
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder
 from pipeline.format.input import INPUT_COLUMNS
@@ -72,7 +73,7 @@ class Split:
         if not source.is_dir():
             return [read_outputs(source, len(self))]
         run = Run.load(source, device)
-        seeds = range(RANDOM_DRAWS if run.system == "random" else 1)
+        seeds = range(RANDOM_DRAWS if registration(run.system).draws_at_random else 1)
         drawn = (run.generate(self.rows, self.corpus.lexicon, beam, seed) for seed in seeds)
         return [[generation.text for generation in draw] for draw in drawn]
 

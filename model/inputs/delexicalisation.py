@@ -33,14 +33,14 @@ class Node(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Graph:
+class Delexicaliser:
     """One input, with a placeholder for each of its entities and literals."""
 
     nodes: list[Node]
     triples: list[tuple[Node, str, Node]]
 
     @classmethod
-    def of(cls, row: Mapping[str, Any]) -> "Graph":
+    def of(cls, row: Mapping[str, Any]) -> "Delexicaliser":
         triples = row["triples"]
         nodes = {row["item"]: Node(ITEM, row["label"], None)}
         taken: Counter[str] = Counter()

@@ -36,7 +36,7 @@ class Ragged(NamedTuple):
         return matrix, filled
 
 
-def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+def combine_chunks(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     if not isinstance(column, pa.ChunkedArray):
         return column
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
@@ -61,7 +61,7 @@ def filtered(lists: pa.ListArray, kept: np.ndarray) -> pa.ListArray:
 
 def split_lists(column: pa.Array | pa.ChunkedArray) -> tuple[Ragged, pa.Array | None]:
     """Lists of numbers as they are, or lists of strings as indices into their distinct strings."""
-    lists = whole(column)
+    lists = combine_chunks(column)
     values, distinct = lists.flatten(), None
     if pa.types.is_string(values.type) or pa.types.is_large_string(values.type):
         encoded = values.dictionary_encode()

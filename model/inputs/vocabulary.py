@@ -15,6 +15,8 @@ from pipeline.names import shorten
 
 SPECIALS = ("<pad>", "<start>", "<end>", "<rare>")
 PAD, START, END, RARE = range(len(SPECIALS))
+FIRST_SLOT = len(SPECIALS)
+"""The number of the first reserved token, which is where a copying system keeps its slots."""
 
 StandIn = Callable[[str], str]
 """Gives the token that stands for one outside the vocabulary."""

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
+from model.decoding.beam import State
+
 
 class Batch(NamedTuple):
     """Numbers, padded with 0. In generation it holds only `sources` and `filled`."""
@@ -22,15 +24,6 @@ class Batch(NamedTuple):
     """[N]: the positions in the flattened `previous` that are not padding."""
     target: Tensor
     """[N]: the token that follows each of these, and so `<end>` at the last."""
-
-
-class State(NamedTuple):
-    """A decoder between two steps. The beam search drops inputs and reorders hypotheses."""
-
-    memory: tuple[Tensor, ...]
-    """Each [B, ...]: what an input's hypotheses share."""
-    hidden: tuple[Tensor, ...]
-    """Each [B, K, ...]. `start` gives K = 1."""
 
 
 class Network(nn.Module, ABC):

@@ -15,13 +15,15 @@ import torch
 
 from model.decoding.beam import Search, beam_search
 from model.inputs.ragged import Ragged
+from model.inputs.streams import TARGET, Streams
 from model.inputs.vocabulary import END, StandIn, Vocabulary, tuple_classes
-from model.neural.examples import TARGET, Examples, Streams
+from model.neural.examples import Examples
 from model.neural.network import Network
-from model.neural.settings import PAPER_BIOGRAPHIES_TOKENS, PRESETS, Settings, changed
+from model.neural.settings import PAPER_CORPORA, PRESETS, NeuralSettings
 from model.system import Generation, Outcome, System, Word
-from model.training.checkpoint import BEST, load_tensors
+from model.training.checkpoint import BEST, load_weights
 from model.training.hardware import choose_device, keep_freed_memory, training_on
+from model.training.optimiser import Optimiser, TunedOptimiser
 from model.training.trainer import Trainer, initialise
 from pipeline.format.corpus import CorpusFolder, Manifest
 from pipeline.format.input import INPUT_COLUMNS
@@ -40,7 +42,7 @@ Lists = dict[str, pa.Array]
 
 
 class NeuralSystem(System):
-    presets: ClassVar[Mapping[str, Settings]] = PRESETS
+    presets: ClassVar[Mapping[str, NeuralSettings]] = PRESETS
     columns: ClassVar[Sequence[str]]
     """What `sources` and `targets` read. `triples.list.element.predicate` names one field."""
 
@@ -58,7 +60,7 @@ class NeuralSystem(System):
         traits: Traits,
     ) -> None:
         super().__init__(folder, lexicon, settings, device, traits)
-        self.settings = changed(self.presets["default"], settings)
+        self.settings = self.presets["default"].as_recorded(settings)
         self.hardware = choose_device(device)
 
     @abstractmethod
@@ -94,38 +96,40 @@ class NeuralSystem(System):
         cls, preset: str, corpus: Manifest, changes: Mapping[str, Any]
     ) -> dict[str, Any]:
         settings = cls.presets[preset]
-        if settings.paper and corpus.name == "biographies":
-            settings = replace(settings, target_tokens=PAPER_BIOGRAPHIES_TOKENS)
-        settings = changed(settings, changes)
-        if settings.examples and "epochs" not in changes:
-            enough = max(1, round(settings.examples / corpus.splits["train"]))
-            settings = replace(settings, epochs=min(settings.epochs, enough))
-        return asdict(settings)
+        if preset == "paper" and corpus.name in PAPER_CORPORA:
+            settings = settings.changed(**PAPER_CORPORA[corpus.name])
+        settings = settings.changed(**changes)
+        if "epochs" not in changes:
+            training = settings.training.within_budget(corpus.splits["train"])
+            settings = replace(settings, training=training)
+        return settings.flat()
 
     def prepare(self, corpus: CorpusFolder) -> tuple[Examples, Examples]:
         """Build the vocabularies, and number the training examples and some for validation."""
-        settings, stand_in = self.settings, self.stand_in(corpus)
+        settings, stand_in = self.settings.architecture, self.stand_in(corpus)
         streams = self._streams(self._tables(corpus, "train"))
         source, target = streams.source, streams.target
-        self.source_vocabulary = Vocabulary.of(source, None, settings.least_count)
+        self.source_vocabulary = Vocabulary.of(
+            source, settings.source_tokens or None, settings.least_count
+        )
         self.target_vocabulary = Vocabulary.of(
             target, settings.target_tokens, settings.least_count, self.reserved(), stand_in
         )
         vocabularies = self.source_vocabulary, self.target_vocabulary
-        training = streams.examples(*vocabularies, stand_in)
+        training = Examples.of(streams.numbered(*vocabularies, stand_in))
         self.target_vocabulary.counts[END] = len(training)
         self.longest = max(1, int(np.quantile(training.targets.lengths, 0.999)))
 
         split = _held_out(corpus)
-        stride = -(-corpus.manifest.splits[split] // settings.validation_rows)
-        spread = (t.take(np.arange(0, len(t), stride)) for t in self._tables(corpus, split))
-        return training, self._streams(spread).examples(*vocabularies, stand_in)
+        stride = -(-corpus.manifest.splits[split] // self.settings.training.validation_rows)
+        sample = (t.take(np.arange(0, len(t), stride)) for t in self._tables(corpus, split))
+        return training, Examples.of(self._streams(sample).numbered(*vocabularies, stand_in))
 
     def train(self, corpus: CorpusFolder) -> Outcome:
         training, validation = self.prepare(corpus)
         shown = next(corpus.tables(_held_out(corpus), INPUT_COLUMNS))
         shown = shown.take(sorted({0, len(shown) // 2}))
-        self.network = initialise(self.build_network, self.settings)
+        self.network = initialise(self.build_network, self.settings.training).to(self.hardware)
 
         def show() -> None:
             for generation in self.generate(shown, beam=4, seed=0, trace=False):
@@ -137,8 +141,18 @@ class NeuralSystem(System):
                 weights = sum(parameter.numel() for parameter in self.network.parameters())
                 where = f"{world} x {self.hardware.type}" if world > 1 else self.hardware
                 say(f"Training {weights:,} weights on {len(training):,} examples, on {where}.")
-            trainer = Trainer(self.network, self.settings, self.hardware, rank, world)
-            return trainer.fit(training, validation, self.folder, show)
+            trainer = Trainer(self.network, self.optimiser(), self.settings.training, self.hardware)
+            return self.fit(trainer, training, validation, show)
+
+    def optimiser(self) -> Optimiser:
+        """The optimiser of `self.network`, which is on its device by now."""
+        return TunedOptimiser(self.network, self.settings.training)
+
+    def fit(
+        self, trainer: Trainer, training: Examples, validation: Examples, show: Callable[[], None]
+    ) -> Outcome:
+        """Train, and keep the weights with the best validation loss."""
+        return trainer.fit(training, lambda: trainer.loss(validation), self.folder, show)
 
     def load(self) -> None:
         saved = json.loads((self.folder / VOCABULARIES).read_bytes())
@@ -146,18 +160,17 @@ class NeuralSystem(System):
         self.target_vocabulary = Vocabulary(**saved["target"])
         self.longest = saved["longest"]
         self.network = self.build_network()
-        load_tensors(self.folder / BEST, self.network.state_dict())
+        load_weights(self.folder / BEST, self.network)
         self.network.to(self.hardware).eval()
 
     def search(self, beam: int) -> Search:
-        settings = self.settings
-        banned = () if settings.paper else tuple(self.target_vocabulary.placeholders())
+        settings = self.settings.decoding
+        banned = tuple(self.target_vocabulary.placeholders()) if settings.constrained else ()
         return Search(beam, self.longest, settings.length_penalty, settings.repeat, banned)
 
     def inputs(self, rows: pa.Table) -> Examples:
-        return Streams([self.sources(rows)]).examples(
-            self.source_vocabulary, self.target_vocabulary
-        )
+        streams = Streams([self.sources(rows)])
+        return Examples.of(streams.numbered(self.source_vocabulary, self.target_vocabulary))
 
     @torch.inference_mode()
     def generate(self, rows: pa.Table, beam: int, seed: int, trace: bool) -> list[Generation]:

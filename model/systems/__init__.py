@@ -1,33 +1,96 @@
 """The systems by name. Each is imported on first use, so that only the neural ones load torch."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from pipeline.errors import TriplepointError
+from pipeline.format.traits import Traits
 
 if TYPE_CHECKING:
     from model.system import System
 
-SYSTEMS = {
-    "grounded": "model.systems.grounded.system:Grounded",
+
+def any_texts(traits: Traits) -> bool:
+    return True
+
+
+def complete_texts(traits: Traits) -> bool:
+    return traits.complete_texts
+
+
+def summaries(traits: Traits) -> bool:
+    return not traits.complete_texts
+
+
+@dataclass(frozen=True)
+class Registration:
+    """What is known of a system without importing it."""
+
+    path: str
+    """`module:Class`"""
+    suits: Callable[[Traits], bool] = any_texts
+    """Whether it is meant for a corpus with these traits."""
+    compared_by_default: bool = True
+    """Whether CompareSystems takes it, unasked, for a corpus that it suits."""
+    has_paper_preset: bool = True
+    needs_training: bool = True
+    """If not, its name stands for a run, as in `Run.load("plain")`."""
+    several_corpora: bool = False
+    """Whether its `train` takes more corpora after the first, as further arguments."""
+    draws_at_random: bool = False
+    """Whether its scores are the mean over several seeds."""
+    extra: str | None = None
+    """The optional dependencies that it needs, as in `pip install triplepoint[NAME]`."""
+
+
+SYSTEMS: dict[str, Registration | str] = {
+    "grounded": Registration("model.systems.grounded.system:Grounded", has_paper_preset=False),
     "pointer": "model.systems.pointer:Pointer",
-    "pointer-tuples": "model.systems.pointer:PointerTuples",
-    "pointer-single": "model.systems.pointer:PointerSingle",
-    "triples2gru": "model.systems.triples2rnn:Triples2GRU",
-    "triples2lstm": "model.systems.triples2rnn:Triples2LSTM",
-    "kneser-ney": "model.systems.baselines.kneser_ney:KneserNey",
-    "retrieval": "model.systems.baselines.retrieval:Retrieval",
-    "random": "model.systems.baselines.random:RandomSummary",
-    "webnlg-baseline": "model.systems.webnlg.baseline:WebNLGBaseline",
+    "pointer-tuples": Registration("model.systems.pointer:PointerTuples", summaries),
+    "pointer-single": Registration("model.systems.pointer:PointerSingle", summaries),
+    "triples2gru": Registration("model.systems.triples2rnn:Triples2GRU", summaries),
+    "triples2lstm": Registration("model.systems.triples2rnn:Triples2LSTM", summaries),
+    "kneser-ney": Registration("model.systems.baselines.kneser_ney:KneserNey", summaries),
+    "retrieval": Registration("model.systems.baselines.retrieval:Retrieval", summaries),
+    "random": Registration(
+        "model.systems.baselines.random:RandomSummary", summaries, draws_at_random=True
+    ),
+    "webnlg-baseline": Registration("model.systems.webnlg.baseline:WebNLGBaseline", complete_texts),
 }
+"""A bare path registers a system with the usual facts."""
+
+
+def registration(name: str) -> Registration:
+    if name not in SYSTEMS:
+        raise TriplepointError(f"There is no system {name!r}. Choose from {', '.join(SYSTEMS)}.")
+    found = SYSTEMS[name]
+    return Registration(found) if isinstance(found, str) else found
 
 
 def default_system(preset: str) -> str:
     return "pointer" if preset == "paper" else "grounded"
 
 
+def systems_to_compare(traits: Traits, preset: str) -> list[str]:
+    return [
+        name
+        for name, facts in zip(SYSTEMS, map(registration, SYSTEMS), strict=True)
+        if facts.compared_by_default and facts.suits(traits)
+        if facts.has_paper_preset or preset != "paper"
+    ]
+
+
 def system_class(name: str) -> "type[System]":
-    if name not in SYSTEMS:
-        raise TriplepointError(f"There is no system {name!r}. Choose from {', '.join(SYSTEMS)}.")
-    module, _, attribute = SYSTEMS[name].partition(":")
-    return getattr(import_module(module), attribute)
+    facts = registration(name)
+    module, _, attribute = facts.path.partition(":")
+    try:
+        return getattr(import_module(module), attribute)
+    except ModuleNotFoundError as error:
+        if not facts.extra:
+            raise
+        raise TriplepointError(
+            f"The system {name} needs {error.name}, which is not installed. "
+            f"Run `pip install 'triplepoint[{facts.extra}]'`."
+        ) from error

@@ -10,21 +10,18 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from model.decoding.beam import Search
-from model.inputs.ragged import relist, whole
-from model.inputs.vocabulary import SPECIALS, Vocabulary
+from model.decoding.beam import Search, State
+from model.inputs.ragged import combine_chunks, relist
+from model.inputs.vocabulary import FIRST_SLOT, Vocabulary
+from model.neural.layers.copying import NEVER, mix
 from model.neural.layers.gru import TokenGRU
 from model.neural.layers.output import OutputLayer
 from model.neural.layers.triples import TRIPLE_COLUMNS, TripleEncoder, pad_triples, triple_sources
-from model.neural.network import Batch, Network, State
-from model.neural.settings import PRESETS, Settings
+from model.neural.network import Batch, Network
+from model.neural.settings import PRESETS, PaperArchitecture, PaperSettings
 from model.neural.system import NeuralSystem
 from model.system import Word
 from pipeline.format.tokens import slot_of, slot_token, token_text
-
-FIRST_SLOT = len(SPECIALS)
-NEVER = -1e9
-"""A logit whose probability is exactly zero. Unlike -inf, it gives no NaN when all are masked."""
 
 
 class Memory(NamedTuple):
@@ -55,7 +52,7 @@ class Attended(NamedTuple):
 
 class PointerNetwork(Network):
     def __init__(
-        self, sources: int, targets: Vocabulary, q: int, e_max: int, settings: Settings
+        self, sources: int, targets: Vocabulary, q: int, e_max: int, settings: PaperArchitecture
     ) -> None:
         super().__init__()
         m, self.q, self.e_max = settings.size, q, e_max
@@ -65,10 +62,10 @@ class PointerNetwork(Network):
         self.switch_c, self.switch_h = nn.Linear(m, 1, bias=False), nn.Linear(m, 1)
         self.output = OutputLayer(m, targets, settings, reserved=q * e_max)
         self.ranks = nn.Linear(m, q, bias=False) if settings.choose_form else None
-        self.key_scale = 1.0 if settings.paper else m**-0.5
+        self.key_scale = m**-0.5 if settings.scaled else 1.0
         self.dropout = nn.Dropout(settings.dropout)
 
-    def remember(self, batch: Batch) -> Memory:
+    def encode(self, batch: Batch) -> Memory:
         triples = self.encoder.encode(batch)
         mapped = self.w_a(triples) * self.key_scale, self.w_c(triples), self.switch_c(triples)
         keys, values, switches = (pad_triples(tensor, batch) for tensor in mapped)
@@ -93,7 +90,7 @@ class PointerNetwork(Network):
 
     def loss(self, batch: Batch) -> Tensor:
         """Eq. 1, with Eq. 12 worked out for the target tokens alone."""
-        memory = self.remember(batch)
+        memory = self.encode(batch)
         attended = self.attend(memory, self.decoder(batch.previous))
         mixed, switch, log_q = (t.flatten(0, 1).index_select(0, batch.real) for t in attended[1:])
         null = memory.null[batch.real // batch.previous.shape[1]]
@@ -104,7 +101,7 @@ class PointerNetwork(Network):
         return -mix(switch, generated, copied).sum()
 
     def start(self, batch: Batch) -> State:
-        memory = self.remember(batch)
+        memory = self.encode(batch)
         return State(memory, (torch.zeros_like(memory.keys[:, :1]),))
 
     def step(self, state: State, tokens: Tensor) -> tuple[Tensor, State]:
@@ -120,23 +117,19 @@ class PointerNetwork(Network):
         return result, State(memory, (hidden,))
 
     def trace(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        attended = self.attend(self.remember(batch), self.decoder(batch.previous))
+        attended = self.attend(self.encode(batch), self.decoder(batch.previous))
         return attended.switch.sigmoid(), attended.attention
-
-
-def mix(switch: Tensor, generated: Tensor, copied: Tensor) -> Tensor:
-    """Eq. 12 in logarithms."""
-    log_sigmoid = functional.logsigmoid
-    return torch.logaddexp(log_sigmoid(switch) + generated, log_sigmoid(-switch) + copied)
 
 
 class Pointer(NeuralSystem):
     # At the shared rates, the pointer's loss on a small corpus jumps about.
     presets: ClassVar = PRESETS | {
-        "default": replace(PRESETS["default"], learning_rate=1e-3),
-        "small": replace(PRESETS["small"], learning_rate=2e-3, patience=5),
+        "default": PRESETS["default"].changed(learning_rate=1e-3),
+        "small": PRESETS["small"].changed(learning_rate=2e-3, patience=5),
     }
     columns = (*TRIPLE_COLUMNS, "slots", "target")
+
+    settings: PaperSettings
 
     @property
     def q(self) -> int:
@@ -151,11 +144,11 @@ class Pointer(NeuralSystem):
         return [slot_token(slot + 1) for slot in range(self.q * self.lexicon.e_max)]
 
     def sources(self, rows: pa.Table) -> dict[str, pa.Array]:
-        slots = whole(rows["slots"])
+        slots = combine_chunks(rows["slots"])
         filled = slots.flatten().is_valid().cast(pa.uint8())
         if self.merged > 1:
             filled = pa.array(np.asarray(filled).reshape(-1, self.merged).max(1))
-            slots = whole(rows["triples"])
+            slots = combine_chunks(rows["triples"])
         return triple_sources(rows) | {"slots": relist(slots, filled)}
 
     def targets(self, rows: pa.Table) -> pa.Array:
@@ -163,13 +156,14 @@ class Pointer(NeuralSystem):
 
     def build_network(self) -> Network:
         sources, targets = len(self.source_vocabulary), self.target_vocabulary
-        return PointerNetwork(sources, targets, self.q, self.lexicon.e_max, self.settings)
+        architecture = self.settings.architecture
+        return PointerNetwork(sources, targets, self.q, self.lexicon.e_max, architecture)
 
     def search(self, beam: int) -> Search:
         """The GRU sees only a slot's position, so left alone it copies its favourite again."""
         search = super().search(beam)
-        # WebNLG's inputs are chains, whose texts name the entity in the middle twice.
-        if not search.repeat or self.lexicon.predicates is None:
+        # The text of a chain names the entity in its middle twice.
+        if not search.repeat or self.traits.chains:
             return search
         return replace(search, once=range(FIRST_SLOT, FIRST_SLOT + len(self.reserved())))
 
@@ -200,7 +194,7 @@ class PointerSingle(Pointer):
         return 1
 
     def targets(self, rows: pa.Table) -> pa.Array:
-        lists = whole(super().targets(rows))
+        lists = combine_chunks(super().targets(rows))
         tokens, places = lists.flatten(), range(self.merged * self.lexicon.e_max)
         old = pa.array([slot_token(place + 1) for place in places])
         new = pa.array([slot_token(place // self.merged + 1) for place in places])

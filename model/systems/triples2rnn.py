@@ -1,6 +1,5 @@
 """Triples2GRU and Triples2LSTM (section 5.2): all triples in one vector, and no attention."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -9,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from model.decoding.beam import State
 from model.inputs.placeholders import (
     PLACEHOLDER_COLUMNS,
     Placeholder,
@@ -22,8 +22,8 @@ from model.neural.layers.gru import TokenGRU
 from model.neural.layers.lstm import DecoderLSTM
 from model.neural.layers.output import OutputLayer
 from model.neural.layers.triples import TripleEncoder, triple_sources
-from model.neural.network import Batch, Network, State
-from model.neural.settings import PRESETS, Settings
+from model.neural.network import Batch, Network
+from model.neural.settings import PRESETS, PaperArchitecture, PaperSettings
 from model.neural.system import NeuralSystem
 from model.system import Word
 from pipeline.format.corpus import CorpusFolder
@@ -33,7 +33,7 @@ from pipeline.format.tokens import UNKNOWN_TYPE
 class TokenLSTM(nn.Module):
     """`TokenGRU`'s counterpart. Its state holds the output, then the cell."""
 
-    def __init__(self, vocabulary_size: int, settings: Settings) -> None:
+    def __init__(self, vocabulary_size: int, settings: PaperArchitecture) -> None:
         super().__init__()
         self.embedding = nn.Embedding(vocabulary_size, settings.embedding_size, padding_idx=0)
         nn.init.normal_(self.embedding.weight, std=0.3)
@@ -48,14 +48,14 @@ class TokenLSTM(nn.Module):
 
 class EncoderDecoder(Network):
     def __init__(
-        self, sources: int, targets: Vocabulary, e_max: int, lstm: bool, settings: Settings
+        self, sources: int, targets: Vocabulary, e_max: int, lstm: bool, settings: PaperArchitecture
     ) -> None:
         super().__init__()
         self.size, self.lstm = settings.size, lstm
         self.encoder = TripleEncoder(sources, settings)
         self.bridge = nn.Linear(e_max * settings.size, settings.size)
         # The bridge has E_max times the inputs of any other layer, so Adam would move it too fast.
-        self.scale = 1.0 if settings.paper else e_max**-0.5
+        self.scale = e_max**-0.5 if settings.scaled else 1.0
         self.decoder = (TokenLSTM if lstm else TokenGRU)(len(targets), settings)
         self.output = OutputLayer(settings.size, targets, settings)
         self.dropout = nn.Dropout(settings.dropout)
@@ -82,9 +82,13 @@ class EncoderDecoder(Network):
 
 class Triples2GRU(NeuralSystem):
     # A list of stars repeats one placeholder, so only longer runs count as repeats.
-    presets: ClassVar = {name: replace(s, repeat=2 * s.repeat) for name, s in PRESETS.items()}
+    presets: ClassVar = {
+        name: s.changed(repeat=2 * s.decoding.repeat) for name, s in PRESETS.items()
+    }
     columns = PLACEHOLDER_COLUMNS
     lstm: ClassVar[bool] = False
+
+    settings: PaperSettings
 
     def sources(self, rows: pa.Table) -> dict[str, pa.Array]:
         return triple_sources(rows)
@@ -105,11 +109,12 @@ class Triples2GRU(NeuralSystem):
 
     def build_network(self) -> Network:
         sources, targets = len(self.source_vocabulary), self.target_vocabulary
-        return EncoderDecoder(sources, targets, self.lexicon.e_max, self.lstm, self.settings)
+        architecture = self.settings.architecture
+        return EncoderDecoder(sources, targets, self.lexicon.e_max, self.lstm, architecture)
 
     def forbidden(self, rows: pa.Table) -> Tensor | None:
         """The placeholders that each row cannot fill."""
-        if self.settings.paper:
+        if not self.settings.decoding.constrained:
             return None
         mask = torch.zeros(len(rows), len(self.target_vocabulary), dtype=torch.bool)
         mask[:, [number for numbers in self._roles.values() for number in numbers]] = True

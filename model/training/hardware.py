@@ -43,6 +43,12 @@ def keep_freed_memory() -> None:
         mallopt(_M_TRIM_THRESHOLD, 1 << 30)
 
 
+def processes() -> tuple[int, int]:
+    """This process's rank, and how many train together. Outside `training_on`, it is alone."""
+    together = distributed.is_available() and distributed.is_initialized()
+    return (distributed.get_rank(), distributed.get_world_size()) if together else (0, 1)
+
+
 @contextmanager
 def training_on(device: torch.device) -> Iterator[tuple[int, int]]:
     """Prepare the process for training. Gives its rank and the number of processes."""
@@ -55,7 +61,7 @@ def training_on(device: torch.device) -> Iterator[tuple[int, int]]:
     # The gradients of very unlikely tokens are denormal, which slows a CPU's products many times.
     torch.set_flush_denormal(True)
     try:
-        yield (distributed.get_rank() if world > 1 else 0), world
+        yield processes()
     finally:
         torch.set_flush_denormal(False)
         if world > 1:

@@ -1,10 +1,14 @@
-"""Fused Adam, Muon or SGD. A table with a sparse gradient is updated only in the batch's rows."""
+"""Optimisers, and the schedule of their learning rate."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 
 import torch
 from torch import Tensor, nn
 from torch.optim.adam import adam
 
-from model.neural.settings import Settings
+from model.training.hardware import processes
+from model.training.settings import Training
 
 WARM_UP, COOL_DOWN = 0.02, 0.5
 """The shares of the steps over which the rate rises from zero, and falls back to it."""
@@ -15,22 +19,74 @@ SGD_STEADY = 8
 """The epochs before SGD starts to halve its rate, unless validation gets worse sooner."""
 
 
-def rate(settings: Settings, step: int, steps: int, losses: list[float]) -> float:
-    """The learning rate at `step`, counted from 0, of `steps`, after these validation losses."""
-    if settings.sgd:
-        worse = [epoch + 1 for epoch in range(1, len(losses)) if losses[epoch] > losses[epoch - 1]]
-        return settings.learning_rate / 2 ** max(0, len(losses) + 1 - min([SGD_STEADY, *worse]))
-    if settings.paper:
-        return settings.learning_rate
-    rising, falling = (step + 1) / (WARM_UP * steps), (steps - step) / (COOL_DOWN * steps)
-    return settings.learning_rate * min(rising, 1, falling)
+class Optimiser(ABC):
+    """What the trainer asks of an optimiser."""
 
-
-class Optimiser:
-    def __init__(self, network: nn.Module, settings: Settings, lazy: bool) -> None:
+    def __init__(self, network: nn.Module, settings: Training) -> None:
         self.settings = settings
-        self.decay = 0.999 if settings.paper else 0.99
-        self.parameters = dict(network.named_parameters())
+        self.parameters = {n: p for n, p in network.named_parameters() if p.requires_grad}
+
+    def rate(self, step: int, steps: int, losses: list[float]) -> float:
+        """The learning rate at `step`, from 0, of `steps`, after these validation losses."""
+        peak = self.settings.learning_rate
+        if self.settings.sgd:
+            worse = [n + 1 for n in range(1, len(losses)) if losses[n] > losses[n - 1]]
+            return peak / 2 ** max(0, len(losses) + 1 - min([SGD_STEADY, *worse]))
+        if self.settings.constant_rate:
+            return peak
+        rising, falling = (step + 1) / (WARM_UP * steps), (steps - step) / (COOL_DOWN * steps)
+        return peak * min(rising, 1, falling)
+
+    @abstractmethod
+    def step(self, rate: float, count: int) -> None:
+        """Follow and clear the gradient of a loss summed over `count` tokens (for SGD, texts)."""
+
+    @abstractmethod
+    def state_dict(self) -> dict[str, Tensor]:
+        """All that a resumed training needs."""
+
+    @abstractmethod
+    def load_state_dict(self, state: Mapping[str, Tensor]) -> None: ...
+
+
+class TorchOptimiser(Optimiser):
+    """One of `torch.optim`, on the mean loss: `TorchOptimiser(network, settings, Adadelta)`."""
+
+    def __init__(
+        self, network: nn.Module, settings: Training, make: Callable[..., torch.optim.Optimizer]
+    ) -> None:
+        super().__init__(network, settings)
+        self.optimiser = make(list(self.parameters.values()))
+
+    def step(self, rate: float, count: int) -> None:
+        weights = [weight for weight in self.parameters.values() if weight.grad is not None]
+        torch._foreach_div_([w.grad for w in weights if w.grad is not None], count)
+        if self.settings.clip:
+            nn.utils.clip_grad_norm_(weights, self.settings.clip)
+        for group in self.optimiser.param_groups:
+            group["lr"] = rate
+        self.optimiser.step()
+        self.optimiser.zero_grad()
+
+    def state_dict(self) -> dict[str, Tensor]:
+        by_weight = self.optimiser.state_dict()["state"].items()
+        return {f"{n}.{kind}": tensor for n, own in by_weight for kind, tensor in own.items()}
+
+    def load_state_dict(self, state: Mapping[str, Tensor]) -> None:
+        by_weight: dict[int, dict[str, Tensor]] = {}
+        for name, tensor in state.items():
+            number, _, kind = name.partition(".")
+            by_weight.setdefault(int(number), {})[kind] = tensor
+        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": by_weight})
+
+
+class TunedOptimiser(Optimiser):
+    """Fused Adam, Muon or SGD, with a rate and lazy updates of their own for embedding tables."""
+
+    def __init__(self, network: nn.Module, settings: Training) -> None:
+        super().__init__(network, settings)
+        on_cpu = all(weight.is_cpu for weight in self.parameters.values())
+        lazy = settings.lazy_updates and on_cpu and processes()[1] == 1
         self.tables = set()
         for name, module in network.named_modules():
             if isinstance(module, nn.Embedding):
@@ -51,7 +107,6 @@ class Optimiser:
 
     @torch.no_grad()
     def step(self, rate: float, count: int) -> None:
-        """Follow and clear the gradient of a loss summed over `count` tokens (for SGD, texts)."""
         gradients, rows = {}, {}
         for name, parameter in self.parameters.items():
             if (gradient := parameter.grad) is not None:
@@ -82,6 +137,13 @@ class Optimiser:
             ]
             self._adam(group, speed, MOMENTUM, scale)
 
+    def state_dict(self) -> dict[str, Tensor]:
+        return self.state
+
+    def load_state_dict(self, state: Mapping[str, Tensor]) -> None:
+        for name, tensor in self.state.items():
+            tensor.copy_(state[name])
+
     def _muon(self, name: str, gradient: Tensor, rate: float, scale: Tensor | None) -> None:
         """Nesterov's momentum, made orthogonal, and scaled to the size of a step of Adam."""
         gradient = gradient if scale is None else gradient / scale
@@ -100,7 +162,7 @@ class Optimiser:
         table, idle = self.parameters[name], self.state[f"idle.{name}"]
         _, squares, steps = self._moments(name)
         part = table.index_select(0, rows)
-        square = squares.index_select(0, rows).mul_(self.decay ** idle[rows])
+        square = squares.index_select(0, rows).mul_(self.settings.beta2 ** idle[rows])
         self._adam([(part, gradient, torch.zeros_like(part), square, steps)], rate, 0.0, scale)
         idle.add_(1).index_fill_(0, rows, 0)
         table.index_copy_(0, rows, part)
@@ -119,7 +181,7 @@ class Optimiser:
             grad_scale=scale,
             amsgrad=False,
             beta1=momentum,
-            beta2=self.decay,
+            beta2=self.settings.beta2,
             lr=rate,
             weight_decay=self.settings.l2,
             eps=1e-8,

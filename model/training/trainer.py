@@ -7,56 +7,55 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from model.neural.examples import Examples
-from model.neural.network import Batch, Network
-from model.neural.settings import Settings
 from model.system import Outcome
-from model.training.checkpoint import BEST, LATEST, Position, load_tensors, save_tensors
-from model.training.hardware import has_bfloat16
-from model.training.optimiser import Optimiser, rate
+from model.training.batches import Batches
+from model.training.checkpoint import BEST, LATEST, Position, load_weights, save_weights
+from model.training.hardware import has_bfloat16, processes
+from model.training.optimiser import Optimiser
+from model.training.settings import Training
 from pipeline.errors import TriplepointError
 from pipeline.runtime.progress import Progress, say
 
 CHECKPOINT_SECONDS = 60.0
-PAPER_RANGE = 0.1
+
+Module = TypeVar("Module", bound=nn.Module)
 
 
-def initialise(build: Callable[[], Network], settings: Settings) -> Network:
+def initialise(build: Callable[[], Module], settings: Training) -> Module:
+    """A network whose first weights follow from the seed."""
     torch.manual_seed(settings.seed)
     network = build()
-    if settings.paper:
+    if settings.uniform_init:
         for parameter in network.parameters():
-            nn.init.uniform_(parameter, -PAPER_RANGE, PAPER_RANGE)
+            nn.init.uniform_(parameter, -settings.uniform_init, settings.uniform_init)
     return network
 
 
 class Trainer:
-    """Trains a network as process `rank` of `world`. Only the first one writes and reports."""
+    """Trains any module on `device` whose `forward` gives a batch's summed loss.
+
+    Make it inside `training_on`. Of several processes, only the first writes and reports.
+    """
 
     def __init__(
-        self,
-        network: Network,
-        settings: Settings,
-        device: torch.device,
-        rank: int = 0,
-        world: int = 1,
+        self, network: nn.Module, optimiser: Optimiser, settings: Training, device: torch.device
     ) -> None:
-        self.network, self.settings, self.device = network.to(device), settings, device
-        self.rank, self.world = rank, world
-        self.shared = DistributedDataParallel(network) if world > 1 else network
-        lazy = device.type == "cpu" and world == 1 and not settings.paper
-        self.optimiser = Optimiser(network, settings, lazy)
-        self.mixed = has_bfloat16(device) and not settings.paper
+        self.network, self.optimiser = network, optimiser
+        self.settings, self.device = settings, device
+        self.rank, self.world = processes()
+        self.shared = DistributedDataParallel(network) if self.world > 1 else network
+        self.mixed = settings.mixed_precision and has_bfloat16(device)
         self.position = Position()
         self._clock = self._saved = time.monotonic()
 
-    def step(self, batch: Batch, learning_rate: float, count: int) -> Tensor:
+    def step(self, batch: Any, learning_rate: float, count: int) -> Tensor:
         """One update, on this process's share of a batch of `count`. It never waits for a GPU."""
         seed = hash((self.settings.seed, self.position.step, self.rank)) % 2**63
         torch.default_generator.manual_seed(seed)
@@ -71,7 +70,7 @@ class Trainer:
         return loss.detach()
 
     @torch.no_grad()
-    def validate(self, examples: Examples) -> float:
+    def loss(self, examples: Batches) -> float:
         """The exact loss, in nats a token. Every process gets the same figure."""
         self.network.eval()
         total = torch.zeros((), dtype=torch.float64, device=self.device)
@@ -79,22 +78,31 @@ class Trainer:
             for buffer in self.network.buffers():
                 distributed.broadcast(buffer, 0)
         for rows in examples.by_length(self.settings.batch_size)[self.rank :: self.world]:
-            total += self.network.loss(examples.batch(rows, self.device))
+            total += self.network(examples.batch(rows, self.device))
         if self.world > 1:
             distributed.all_reduce(total)
         return total.item() / examples.tokens(np.arange(len(examples)))
 
     def fit(
-        self, training: Examples, validation: Examples, folder: Path, show: Callable[[], None]
+        self,
+        training: Batches,
+        validate: Callable[[], float],
+        folder: Path,
+        show: Callable[[], None] = lambda: None,
     ) -> Outcome:
-        """Train to the end, from the folder's checkpoint if it has one. `show` prints samples."""
+        """Train to the end, from the folder's checkpoint if it has one.
+
+        After each epoch, `validate` gives the loss, or any figure of which less is better, such as
+        100 minus BLEU. `show` then prints samples.
+        """
+        folder.mkdir(exist_ok=True)
         if (folder / LATEST).exists():
-            self.position = load_tensors(folder / LATEST, self._state())
+            self.position = load_weights(folder / LATEST, self.network, self.optimiser)
             self._say(f"Resuming at step {self.position.step:,}.")
         losses = self.position.losses
         while len(losses) < self.settings.epochs and not self._stalled():
             report = self._epoch(training, folder)
-            loss = self.validate(validation)
+            loss = validate()
             if not math.isfinite(loss):
                 raise TriplepointError(
                     "Training diverged. Train into a new folder with a lower learning_rate."
@@ -102,7 +110,7 @@ class Trainer:
             best = loss < min(losses, default=math.inf)
             losses.append(loss)
             if best and self.rank == 0:
-                save_tensors(folder / BEST, self.network.state_dict(), self.position)
+                save_weights(folder / BEST, self.network, self.position)
             self._save(folder)
             self._say(f"{report}, validation loss {loss:.3f}{' (best)' if best else ''}")
             if self.rank == 0:
@@ -111,7 +119,7 @@ class Trainer:
             self._say(f"Stopped early: no better loss in {self.settings.patience} epochs.")
         return Outcome(len(losses), self.position.seconds, min(losses))
 
-    def _epoch(self, training: Examples, folder: Path) -> str:
+    def _epoch(self, training: Batches, folder: Path) -> str:
         """Train on what is left of the current epoch, and describe how it went."""
         settings, epoch = self.settings, len(self.position.losses)
         random = np.random.default_rng([settings.seed, epoch])
@@ -131,10 +139,10 @@ class Trainer:
                 asked = time.monotonic()
                 batch = training.batch(rows[self.rank :: self.world], self.device)
                 waited += time.monotonic() - asked
-                learning_rate = rate(settings, self.position.step, steps, self.position.losses)
+                learning_rate = self.optimiser.rate(self.position.step, steps, self.position.losses)
                 summed = len(rows) if settings.sgd else training.tokens(rows)
                 total += self.step(batch, learning_rate, summed)
-                tokens += len(batch.target)
+                tokens += training.tokens(rows[self.rank :: self.world])
                 if self.rank == 0:
                     progress.advance(len(rows))
                 if interrupted.is_set():
@@ -151,16 +159,12 @@ class Trainer:
         losses = self.position.losses
         return bool(losses) and len(losses) - losses.index(min(losses)) > self.settings.patience
 
-    def _state(self) -> dict[str, Tensor]:
-        adam = {f"adam.{name}": tensor for name, tensor in self.optimiser.state.items()}
-        return self.network.state_dict() | adam
-
     def _save(self, folder: Path) -> None:
         now = time.monotonic()
         self.position.seconds += now - self._clock
         self._clock = now
         if self.rank == 0:
-            save_tensors(folder / LATEST, self._state(), self.position)
+            save_weights(folder / LATEST, self.network, self.position, self.optimiser)
         self._saved = time.monotonic()
 
     def _say(self, message: str) -> None:

@@ -1,17 +1,15 @@
 """Tiny pointer networks, random batches for them, and one really trained run."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import torch
 
 from model.inputs.ragged import Ragged
-from model.inputs.vocabulary import SPECIALS, Vocabulary
+from model.inputs.vocabulary import FIRST_SLOT, SPECIALS, Vocabulary
 from model.neural.examples import Examples
 from model.neural.settings import PRESETS
 from model.run import train
-from model.systems.pointer import FIRST_SLOT, PointerNetwork
+from model.systems.pointer import PointerNetwork
 from model.training.trainer import initialise
 
 cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
@@ -23,7 +21,7 @@ TINY = {"size": 16, "embedding_size": 8, "batch_size": 128, "samples": 32, "vali
 
 def tiny_settings(preset="default", **changes):
     usual = {"size": 8, "embedding_size": 6, "dropout": 0.0, "samples": 0}
-    return replace(PRESETS[preset], **usual | changes)
+    return PRESETS[preset].changed(**usual | changes)
 
 
 def tiny_network(preset="default", **changes):
@@ -31,7 +29,10 @@ def tiny_network(preset="default", **changes):
     settings = tiny_settings(preset, **changes)
     tokens = [*SPECIALS, *map(str, range(Q * E_MAX + WORDS))]
     vocabulary = Vocabulary(tokens, [1000 // (n + 1) for n in range(len(tokens))])
-    network = initialise(lambda: PointerNetwork(SOURCES, vocabulary, Q, E_MAX, settings), settings)
+    network = initialise(
+        lambda: PointerNetwork(SOURCES, vocabulary, Q, E_MAX, settings.architecture),
+        settings.training,
+    )
     for parameter in network.parameters():
         torch.nn.init.normal_(parameter, std=0.7)
     return network.eval()

@@ -13,11 +13,11 @@ import torch
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from model import run
-from model.inputs.delexicalisation import Graph
+from model.inputs.delexicalisation import Delexicaliser
 from model.inputs.placeholders import templates
 from model.inputs.vocabulary import START
 from model.neural.layers.lstm import BidirectionalLSTM
-from model.neural.settings import Settings
+from model.neural.settings import PaperArchitecture
 from model.systems import SYSTEMS, system_class
 from pipeline.format.corpus import CorpusFolder
 from tests.model.baseline_rows import row, table
@@ -143,7 +143,7 @@ def test_the_webnlg_baseline_keeps_only_the_names_that_exact_match_misses(traine
     missed = {
         node.name
         for example in training
-        for node in Graph.of(example).nodes
+        for node in Delexicaliser.of(example).nodes
         if not re.search(rf"\b{re.escape(node.name)}\b", example["summary"], re.I)
     }
     assert kept
@@ -174,7 +174,7 @@ def test_decoding_step_by_step_gives_the_training_loss(system, trained, corpus):
 
 def test_the_encoder_equals_a_packed_bidirectional_lstm():
     torch.manual_seed(0)
-    ours = BidirectionalLSTM(Settings(size=8, embedding_size=5, layers=2)).eval()
+    ours = BidirectionalLSTM(PaperArchitecture(size=8, embedding_size=5, layers=2)).eval()
     theirs = torch.nn.LSTM(5, 4, 2, batch_first=True, bidirectional=True)
     theirs.load_state_dict(
         {

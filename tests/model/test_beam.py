@@ -6,9 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.plain_pointer import PlainPointer
-from model.decoding.beam import Search, beam_search
+from model.decoding.beam import Search, State, beam_search
 from model.inputs.vocabulary import END, RARE, START
-from model.neural.network import State
 from tests.model.pointer_runs import batch_of, random_examples, tiny_network
 
 A, B, C = 4, 5, 6
@@ -61,9 +60,9 @@ def test_a_reward_lengthens_a_summary_up_to_its_limit():
     assert search_chain(table, Search(2, 9, reward=1.2, rewarded=2)) == [[A]]
 
 
-def test_a_debt_that_cannot_be_paid_does_not_keep_a_summary_from_ending():
+def test_an_end_penalty_does_not_keep_a_summary_from_ending():
     table = chain({(START, A): 1, (A, END): 0.9, (A, B): 0.05, (B, A): 0.5, (B, B): 0.5})
-    assert search_chain(table, Search(2, 9, debt=lambda state: torch.tensor(20.0))) == [[A]]
+    assert search_chain(table, Search(2, 9, end_penalty=lambda state: torch.tensor(20.0))) == [[A]]
 
 
 def test_a_forbidden_token_passes_only_where_the_model_is_certain_enough():

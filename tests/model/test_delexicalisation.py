@@ -1,11 +1,11 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from model.inputs.delexicalisation import Graph
+from model.inputs.delexicalisation import Delexicaliser
 from model.system import Generation
 from tests.model.baseline_rows import row
 
-STEW = Graph.of(
+STEW = Delexicaliser.of(
     row(
         "Fenn stew",
         ("Norland", "leaderName", "Ida Marsh"),
@@ -43,7 +43,7 @@ def test_only_whole_names_are_replaced_and_the_longest_wins():
 
 
 def test_a_subject_that_is_no_object_has_a_placeholder_too():
-    graph = Graph.of(row("Bo", ("born", "1950-05-03"), ("Salt Songs", "author", "Cy")))
+    graph = Delexicaliser.of(row("Bo", ("born", "1950-05-03"), ("Salt Songs", "author", "Cy")))
     assert graph.delexicalise("Salt Songs 1950-05-03") == ["<SUBJECT>", "<BORN>"]
 
 

@@ -7,10 +7,11 @@ import pytest
 import torch
 
 from model.systems import system_class
-from model.training.optimiser import Optimiser
+from model.training.hardware import has_bfloat16
+from model.training.optimiser import TunedOptimiser
 from model.training.trainer import Trainer, initialise
 from pipeline.format.corpus import CorpusFolder
-from tests.model.pointer_runs import TINY, cuda
+from tests.model.pointer_runs import CPU, TINY, cuda
 
 ROWS = np.arange(16)
 
@@ -32,13 +33,19 @@ def prepared(request, demo_corpus):
         corpus.manifest.traits,
     )
     examples, _ = system.prepare(corpus)
-    return initialise(system.build_network, system.settings), system.settings, examples
+    settings = system.settings.training
+    return initialise(system.build_network, settings), settings, examples
+
+
+def trainer_on(device, network, settings):
+    optimiser = TunedOptimiser(network.to(device), settings)
+    return Trainer(network, optimiser, settings, torch.device(device))
 
 
 def test_a_step_reads_no_value_back_from_its_device(prepared):
     """The meta device has no values to read, and refuses a tensor that was left on the CPU."""
     network, settings, examples = prepared
-    optimiser = Optimiser(network.to("meta"), settings, lazy=False)
+    optimiser = TunedOptimiser(network.to("meta"), settings)
     network.loss(examples.batch(ROWS, torch.device("meta"))).backward()
     # DistributedDataParallel waits for every weight's gradient.
     assert all(weight.grad is not None for weight in network.parameters())
@@ -47,9 +54,11 @@ def test_a_step_reads_no_value_back_from_its_device(prepared):
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=cuda)])
-def test_it_learns_in_mixed_precision(prepared, device):
+def test_it_learns_in_mixed_precision(prepared, device, monkeypatch):
+    if not has_bfloat16(CPU):  # oneDNN has no bfloat16 LSTM for such a CPU, but PyTorch has
+        monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
     network, settings, examples = prepared
-    trainer = Trainer(network, settings, torch.device(device))
+    trainer = trainer_on(device, network, settings)
     trainer.mixed, batch = True, examples.batch(ROWS, trainer.device)
     losses = [trainer.step(batch, 0.01, len(batch.target)).item() for _ in range(4)]
     assert losses[-1] < 0.97 * losses[0]
@@ -58,7 +67,7 @@ def test_it_learns_in_mixed_precision(prepared, device):
 @cuda
 def test_a_step_on_a_gpu_never_waits_for_it(prepared):
     network, settings, examples = prepared
-    trainer = Trainer(network, settings, torch.device("cuda"))
+    trainer = trainer_on("cuda", network, settings)
     first = trainer.step(examples.batch(ROWS, trainer.device), 0.01, 100)
     torch.cuda.set_sync_debug_mode("error")
     try:

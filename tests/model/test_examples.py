@@ -5,8 +5,9 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
+from model.inputs.streams import TARGET, Streams
 from model.inputs.vocabulary import END, RARE, SPECIALS, START, Vocabulary, tuple_classes
-from model.neural.examples import TARGET, Streams
+from model.neural.examples import Examples
 from pipeline.format.corpus import SURFACE_FORMS, CorpusFolder, open_parquet
 from pipeline.format.tokens import tuple_token
 from pipeline.names import shorten
@@ -31,7 +32,7 @@ def test_shards_are_counted_numbered_and_padded_as_plain_python_would(shards, si
     assert target.tokens == [*SPECIALS, "[ext_1]", *kept]
     assert sum(target.counts) == counts.total()
 
-    batch = batch_of(streams.examples(source, target))
+    batch = batch_of(Examples.of(streams.numbered(source, target)))
     numbers = [[target.index.get(token, RARE) for token in row] for row in rows]
     assert batch.target.tolist() == [n for row in numbers for n in (*row, END)]
     previous = batch.previous.flatten()[batch.real]
@@ -47,7 +48,7 @@ def test_a_rare_tuple_becomes_its_class_which_the_beam_may_not_write(demo_corpus
     streams = streams_of([[[common, common, *rare, "word", "(dbr:Unknown, x)"]]])
     stand_in = tuple_classes(CorpusFolder(demo_corpus))
     target = Vocabulary.of(streams.target, 10, 2, stand_in=stand_in)
-    tokens = [target.tokens[n] for n in streams.examples(target, target, stand_in).targets.values]
+    tokens = [target.tokens[n] for n in streams.numbered(target, target, stand_in)[TARGET].values]
     class_ = f"<a {shorten(forms[0]['type'])}>"
     assert tokens == [common, common, class_, class_, "<rare>", "<rare>"]
     assert [target.tokens[n] for n in target.placeholders()] == ["<rare>", class_]

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 
 import triplepoint
 from model.inputs.evidence import Evidence, Wording
+from model.inputs.streams import TARGET, Streams
 from model.metrics.faithfulness.grounding import count_unsupported
-from model.neural.examples import TARGET, Streams
+from model.neural.examples import Examples
 from model.run import Run, train
 from model.system import Generation
 from model.systems.grounded.asides import without_guessed_asides
@@ -47,14 +48,14 @@ def row_of(triples, summary, target, mentions):
 
 def examples_of(system, rows):
     streams = Streams([system.sources(rows) | {TARGET: system.targets(rows)}])
-    return streams.examples(system.source_vocabulary, system.target_vocabulary)
+    return Examples.of(streams.numbered(system.source_vocabulary, system.target_vocabulary))
 
 
 @torch.no_grad()
 def test_each_step_is_a_distribution_and_the_steps_add_up_to_the_loss(run, rows, monkeypatch):
     system = run.model
     monkeypatch.setattr(
-        system.network, "settings", replace(system.settings, certainty=0.0, least_copy=0.0)
+        system.network, "decoding", system.settings.decoding.changed(certainty=0.0, least_copy=0.0)
     )
     batch = examples_of(system, rows).batch(np.arange(len(rows)), system.hardware)
     state, steps = system.network.start(batch), []
@@ -75,7 +76,7 @@ def test_a_summary_does_not_depend_on_its_batch(run, rows):
 
 
 def test_at_full_certainty_it_writes_no_name_or_number_that_the_input_lacks(run, rows, monkeypatch):
-    monkeypatch.setattr(run.model, "settings", replace(run.model.settings, certainty=1.0))
+    monkeypatch.setattr(run.model, "settings", run.model.settings.changed(certainty=1.0))
     generations = run.generate(rows, run.lexicon, trace=True)
     for row, generation in zip(rows.to_pylist(), generations, strict=True):
         assert count_unsupported(Wording(generation.text), Evidence.of(row, run.lexicon))[0] == 0, (
@@ -92,7 +93,7 @@ def test_it_copies_nothing_where_it_would_rather_generate(run, rows, monkeypatch
     least = []
     for setting in (0.0, 0.9):
         monkeypatch.setattr(
-            run.model.network, "settings", replace(run.model.settings, least_copy=setting)
+            run.model.network, "decoding", run.model.settings.decoding.changed(least_copy=setting)
         )
         generations = run.generate(rows, run.lexicon, trace=True)
         least.append(min(1 - word.p_gen for g in generations for word in g.words if word.triple))
@@ -211,7 +212,7 @@ def test_the_masked_numbers_of_a_paper_corpus_cannot_be_copied():
 
 @pytest.mark.parametrize("change", [{"certainty": 50}, {"reward": True}, {"layers": 2}])
 def test_a_senseless_setting_is_refused(demo_corpus, tmp_path, change):
-    with pytest.raises(TriplepointError, match=f"setting {min(change)}"):
+    with pytest.raises(TriplepointError, match=f"setting .?{min(change)}"):
         train(demo_corpus, tmp_path, **change)
 
 

@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.plain_pointer import PlainPointer
-from model.inputs.vocabulary import START
+from model.inputs.vocabulary import FIRST_SLOT, START
 from model.neural.layers.gru import TokenGRU
 from model.neural.layers.output import CHUNK
-from model.systems.pointer import FIRST_SLOT, Pointer, PointerSingle
+from model.systems.pointer import Pointer, PointerSingle
 from pipeline.format.corpus import CorpusFolder
 from pipeline.format.tokens import slot_of, slot_token
 from tests.model.pointer_runs import (
@@ -91,7 +91,7 @@ def test_the_trace_gives_padding_no_attention():
 
 def test_the_gru_equals_pytorchs_from_a_given_first_state():
     torch.manual_seed(0)
-    decoder = TokenGRU(9, tiny_settings()).double()
+    decoder = TokenGRU(9, tiny_settings().architecture).double()
     tokens = torch.randint(START, 9, (3, 5))
     first = torch.randn(3, 8, dtype=torch.float64, requires_grad=True)
     ours, theirs = decoder(tokens, first), decoder.gru(decoder.embedding(tokens), first[None])[0]
@@ -128,7 +128,7 @@ def test_pointer_single_has_one_slot_for_each_triple(demo_corpus, tmp_path):
     corpus = CorpusFolder(demo_corpus)
     rows, q = corpus.read("test"), corpus.lexicon.q
     single, usual = (
-        kind(tmp_path, corpus.lexicon, {}, "cpu", corpus.manifest.traits)
+        kind(tmp_path, corpus.lexicon, tiny_settings().flat(), "cpu", corpus.manifest.traits)
         for kind in (PointerSingle, Pointer)
     )
     assert q > 1 and len(single.reserved()) * q == len(usual.reserved())

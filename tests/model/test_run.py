@@ -15,7 +15,6 @@ from model.run import LOCK, RECORD, Record, Run, train
 from model.systems.pointer import Pointer
 from model.training import trainer
 from model.training.checkpoint import BEST, LATEST
-from model.training.optimiser import Optimiser
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder
 from pipeline.format.tokens import ITEM
@@ -120,7 +119,7 @@ def test_presets_follow_the_corpus(corpus):
         return Pointer.choose_settings(preset, replace(corpus.manifest, **manifest), dict(changes))
 
     assert chosen("paper", name="biographies")["target_tokens"] == 15_000
-    assert chosen("paper", name="full")["target_tokens"] == 17_000
+    assert chosen("paper")["target_tokens"] == 17_000
     assert chosen("small", splits={"train": 68_000})["epochs"] == 2
     assert chosen("small", {"epochs": 5}, splits={"train": 68_000})["epochs"] == 5
 
@@ -181,10 +180,10 @@ def test_the_paper_preset_trains_the_papers_system(corpus, tmp_path):
     assert train_tiny(corpus, tmp_path, system=None, preset="paper", epochs=1).system == "pointer"
 
 
-def test_two_processes_under_torchrun_learn_as_one_does(corpus, tmp_path, command, monkeypatch):
+def test_two_processes_under_torchrun_learn_as_one_does(corpus, tmp_path, command):
     """Without random draws, and with the dense updates that several processes make."""
     settings = TINY | {"size": 32, "samples": 0, "dropout": 0, "forget": 0, "epochs": 1}
-    monkeypatch.setattr(trainer, "Optimiser", lambda *given: Optimiser(*given[:2], lazy=False))
+    settings["lazy_updates"] = False
     options = [f"--set={name}={value}" for name, value in settings.items()]
     done = command(
         *("torchrun", "--nproc-per-node=2", "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"),

@@ -5,7 +5,8 @@ import torch
 from safetensors.torch import load_file
 
 from model.training.checkpoint import BEST, LATEST
-from model.training.optimiser import Optimiser, rate
+from model.training.optimiser import TunedOptimiser
+from model.training.settings import Training
 from model.training.trainer import Trainer
 from pipeline.errors import TriplepointError
 from tests.model.pointer_runs import (
@@ -20,20 +21,21 @@ from tests.model.pointer_runs import (
 
 
 def trainer_of(preset="default", device=CPU, **changes):
-    network = tiny_network(preset, **changes).train()
-    trainer = Trainer(network, tiny_settings(preset, **changes), device)
-    trainer.mixed = False
-    return trainer
+    network = tiny_network(preset, **changes).train().to(device)
+    settings = tiny_settings(preset, mixed_precision=False, **changes).training
+    return Trainer(network, TunedOptimiser(network, settings), settings, device)
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
 def test_updates_equal_pytorchs_adam_with_clipping_and_l2(preset):
-    trainer = trainer_of(preset, table_rate=1.0)
+    trainer = trainer_of(preset, table_rate=1.0, lazy_updates=False)
     batch, settings = batch_of(random_examples(0)), trainer.settings
-    trainer.optimiser = Optimiser(trainer.network, settings, lazy=False)
     other = tiny_network(preset).train()
     adam = torch.optim.Adam(
-        other.parameters(), 0.01, (0.9, 0.999 if settings.paper else 0.99), weight_decay=settings.l2
+        other.parameters(),
+        0.01,
+        (0.9, 0.999 if preset == "paper" else 0.99),
+        weight_decay=settings.l2,
     )
     for _ in range(3):
         trainer.step(batch, 0.01, len(batch.target))
@@ -60,7 +62,9 @@ def test_a_lazy_update_takes_a_rare_row_as_far_as_dense_adam_does():
     moved = []
     for lazy in (False, True):
         table = torch.nn.Embedding(2, 3)
-        optimiser = Optimiser(torch.nn.ModuleDict({"t": table}), tiny_settings(clip=0.0), lazy)
+        optimiser = TunedOptimiser(
+            torch.nn.ModuleDict({"t": table}), Training(clip=0.0, lazy_updates=lazy)
+        )
         first = table.weight.detach().clone()
         for step in range(500):
             table(torch.tensor([0, 1] if step in (300, 380, 420) else [0])).sum().backward()
@@ -72,7 +76,7 @@ def test_a_lazy_update_takes_a_rare_row_as_far_as_dense_adam_does():
 def test_muon_moves_a_matrix_as_pytorchs_does():
     ours = torch.nn.Linear(40, 64, bias=False)
     theirs, first = copy.deepcopy(ours), ours.weight.detach().clone()
-    optimiser = Optimiser(ours, tiny_settings(muon=True, clip=0.0), lazy=True)
+    optimiser = TunedOptimiser(ours, Training(muon=True, clip=0.0))
     muon = torch.optim.Muon(
         theirs.parameters(), 0.01, 0, 0.9, ns_steps=4, adjust_lr_fn="match_rms_adamw"
     )
@@ -93,30 +97,30 @@ def test_sgd_follows_the_gradient_of_one_text():
 
 
 def test_the_schedules_of_the_learning_rate():
-    usual, sgd = tiny_settings(learning_rate=1.0), tiny_settings(learning_rate=1.0, sgd=True)
-    assert [rate(usual, step, 1000, []) for step in (0, 19, 500, 999)] == [0.05, 1, 1, 0.002]
-    assert rate(tiny_settings("paper"), 999, 1000, []) == 5e-5
+    usual, sgd = (trainer_of(learning_rate=1.0, sgd=sgd).optimiser for sgd in (False, True))
+    assert [usual.rate(step, 1000, []) for step in (0, 19, 500, 999)] == [0.05, 1, 1, 0.002]
+    assert trainer_of("paper").optimiser.rate(999, 1000, []) == 5e-5
     improving = [-epoch for epoch in range(9)]
-    assert [rate(sgd, 0, 1, improving[:done]) for done in (0, 7, 8, 9)] == [1, 1, 0.5, 0.25]
-    assert [rate(sgd, 0, 1, [3, 2, 4, 1][:done]) for done in (2, 3, 4)] == [1, 0.5, 0.25]
+    assert [sgd.rate(0, 1, improving[:done]) for done in (0, 7, 8, 9)] == [1, 1, 0.5, 0.25]
+    assert [sgd.rate(0, 1, [3, 2, 4, 1][:done]) for done in (2, 3, 4)] == [1, 0.5, 0.25]
 
 
 def test_training_stops_early_and_keeps_the_best_weights(tmp_path):
     trainer = trainer_of(epochs=100, patience=2, learning_rate=0.1, batch_size=3)
     validation = random_examples(1)
-    outcome = trainer.fit(random_examples(0), validation, tmp_path, lambda: None)
+    outcome = trainer.fit(random_examples(0), lambda: trainer.loss(validation), tmp_path)
     losses = trainer.position.losses
     assert outcome.epochs == losses.index(min(losses)) + 3 < 100
     for name, loss in ((LATEST, losses[-1]), (BEST, outcome.validation_loss)):
         trainer.network.load_state_dict(load_file(tmp_path / name), strict=False)
-        assert trainer.validate(validation) == pytest.approx(loss)
+        assert trainer.loss(validation) == pytest.approx(loss)
 
 
 def test_divergence_is_reported_and_saves_no_weights(tmp_path):
     trainer, examples = trainer_of(), random_examples(0)
     trainer.network.output.table.weight.data[FIRST_WORD] = torch.nan
     with pytest.raises(TriplepointError, match="lower learning_rate"):
-        trainer.fit(examples, examples, tmp_path, lambda: None)
+        trainer.fit(examples, lambda: trainer.loss(examples), tmp_path)
     assert not list(tmp_path.iterdir())
 
 

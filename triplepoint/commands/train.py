@@ -13,7 +13,9 @@ Device = Annotated[str, typer.Option(help="cpu, cuda or cuda:N. auto takes CUDA 
 
 
 def train(
-    corpus: Annotated[Path, typer.Argument(help="A corpus folder.")],
+    corpus: Annotated[
+        list[Path], typer.Argument(help="A corpus folder. Some systems take several.")
+    ],
     out: Annotated[Path, typer.Option(help="The run folder: new, or one to resume.")],
     system: Annotated[
         str | None,
@@ -45,17 +47,19 @@ def train(
     loss = record.validation_loss
     details = "" if loss is None else f", {record.epochs} epochs, validation loss {loss:.3f}"
     print(f"{out}: {record.system}, {record.seconds:,.0f} s{details}")
-    print(f"Next: triplepoint evaluate {out} {corpus}")
+    print(f"Next: triplepoint evaluate {out} {corpus[0]}")
 
 
 def _change(text: str) -> tuple[str, Any]:
-    name, _, value = (part.strip() for part in text.partition("="))
+    name, equals, value = (part.strip() for part in text.partition("="))
     name = name.replace("-", "_")
     if name in ("corpus", "out", "system", "preset", "device"):
         raise TriplepointError(f"{name} is not a setting. See `triplepoint train --help`.")
+    if not equals:
+        raise TriplepointError(
+            f"Cannot read --set {text}. Write a name, = and a value, as in dropout=0.2."
+        )
     try:
         return name, json.loads(value.lower())
     except ValueError:
-        raise TriplepointError(
-            f"Cannot read --set {text}. Write a name, = and a number, as in dropout=0.2."
-        ) from None
+        return name, value

@@ -42,7 +42,7 @@ def load_counts(counted: Path) -> Counts:
         return dict(arrays)
 
 
-def apart(threads: int, step: Callable[..., object], *arguments: object) -> None:
+def run_in_subprocess(threads: int, step: Callable[..., object], *arguments: object) -> None:
     """Run a step in a new interpreter.
 
     Torch must stay out of any process that Luigi may fork, and the numeric libraries read their

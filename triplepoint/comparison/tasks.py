@@ -12,7 +12,7 @@ from model.evaluation.results import Results
 from model.evaluation.split import Split
 from model.metrics import overlap
 from model.system import PRESETS
-from model.systems import SYSTEMS
+from model.systems import SYSTEMS, systems_to_compare
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import Manifest
 from pipeline.runtime import cache
@@ -24,7 +24,6 @@ from triplepoint.comparison.report import FILES, Entrant, print_summary, write_r
 
 STATE = ".comparison.json"
 """Marks a folder as ours, and says which results its report shows."""
-_WEBNLG_SYSTEMS = ("webnlg-baseline", "pointer", "grounded")
 
 
 class SystemTask(Task):
@@ -56,7 +55,7 @@ class TrainSystem(SystemTask):
         options = self.system, self.preset, self.epochs or None, self.device
         with cache.lock(self.folder):
             if not self.complete():
-                steps.apart(self.threads, run.train, self.corpus, self.folder, *options)
+                steps.run_in_subprocess(self.threads, run.train, self.corpus, self.folder, *options)
 
 
 class DecodeSystem(SystemTask, Stage):
@@ -75,7 +74,7 @@ class DecodeSystem(SystemTask, Stage):
     def write(self, out: Path) -> None:
         say(f"{'Reading' if self.source.is_file() else 'Decoding with'} {self.system}")
         arguments = self.source, self.corpus, self.split, self.device, out
-        steps.apart(self.threads, steps.decode, *arguments)
+        steps.run_in_subprocess(self.threads, steps.decode, *arguments)
 
 
 class ScoreSystem(SystemTask, Stage):
@@ -90,7 +89,7 @@ class ScoreSystem(SystemTask, Stage):
     def write(self, out: Path) -> None:
         say(f"Scoring {self.system}")
         arguments = self.requires().folder, self.corpus, self.split, list(self.measures), out
-        steps.apart(self.threads, steps.count, *arguments)
+        steps.run_in_subprocess(self.threads, steps.count, *arguments)
 
 
 class CompareSystems(Goal):
@@ -177,10 +176,8 @@ class CompareSystems(Goal):
         return stages
 
     def _trained(self, manifest: Manifest) -> list[str]:
-        if self.systems is None and manifest.name == "webnlg":
-            return list(_WEBNLG_SYSTEMS)
         if self.systems is None:
-            return [name for name in SYSTEMS if name != "webnlg-baseline"]
+            return systems_to_compare(manifest.traits, self.preset)
         names = [name for name in _listed(self.systems) if name != "none"]
         if unknown := next((name for name in names if name not in SYSTEMS), None):
             raise TriplepointError(

@@ -10,11 +10,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from model.neural.settings import Settings
+from model.neural.settings import Architecture
 
 
 class TokenGRU(nn.Module):
-    def __init__(self, vocabulary_size: int, settings: Settings) -> None:
+    def __init__(self, vocabulary_size: int, settings: Architecture) -> None:
         super().__init__()
         self.embedding = nn.Embedding(vocabulary_size, settings.embedding_size, padding_idx=0)
         nn.init.normal_(self.embedding.weight, std=0.3)

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from model.neural.settings import Settings
+from model.neural.settings import PaperArchitecture
 
 
 class DecoderLSTM(nn.Module):
@@ -27,7 +27,7 @@ class BidirectionalLSTM(nn.Module):
     fused kernel.
     """
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: PaperArchitecture) -> None:
         super().__init__()
         widths = [settings.embedding_size, *[settings.size // 2 * 2] * (settings.layers - 1)]
         self.forwards, self.backwards = (

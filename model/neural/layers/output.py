@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from model.inputs.vocabulary import SPECIALS, Vocabulary
-from model.neural.settings import Settings
+from model.neural.settings import Architecture
 
 CHUNK = 256
 """The tokens whose logits a CPU holds at once, so that the softmax finds them in its cache."""
@@ -25,7 +25,7 @@ class OutputLayer(nn.Module):
     chance: Tensor
 
     def __init__(
-        self, size: int, vocabulary: Vocabulary, settings: Settings, reserved: int = 0
+        self, size: int, vocabulary: Vocabulary, settings: Architecture, reserved: int = 0
     ) -> None:
         super().__init__()
         self.table = nn.Embedding(len(vocabulary), size)
@@ -33,7 +33,7 @@ class OutputLayer(nn.Module):
         self.sampled = 0 < settings.samples < len(vocabulary) / 2
         counts = np.array(vocabulary.counts) + 1.0
         # A fixed bias, so that training starts from the tokens' frequencies.
-        prior = np.zeros_like(counts) if settings.paper else np.log(counts / counts.sum())
+        prior = np.log(counts / counts.sum()) if settings.frequency_bias else np.zeros_like(counts)
         chance = _chances(counts, settings.samples) if self.sampled else np.ones_like(counts)
         chance[: len(SPECIALS) + reserved] = 1
         self.register_buffer("prior", torch.tensor(prior, dtype=torch.float32), persistent=False)

@@ -5,9 +5,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from model.inputs.ragged import relist, whole
+from model.inputs.ragged import combine_chunks, relist
 from model.neural.network import Batch
-from model.neural.settings import Settings
+from model.neural.settings import PaperArchitecture
 
 _FIELDS = {"subject": "subject_token", "predicate": "predicate", "object": "object_token"}
 TRIPLE_COLUMNS = tuple(f"triples.list.element.{field}" for field in _FIELDS.values())
@@ -15,19 +15,19 @@ TRIPLE_COLUMNS = tuple(f"triples.list.element.{field}" for field in _FIELDS.valu
 
 def triple_sources(rows: pa.Table) -> dict[str, pa.Array]:
     """The encoder's three tokens for each triple."""
-    triples = whole(rows["triples"])
+    triples = combine_chunks(rows["triples"])
     flat = triples.flatten()
     return {name: relist(triples, flat.field(field)) for name, field in _FIELDS.items()}
 
 
 class TripleEncoder(nn.Module):
-    def __init__(self, vocabulary_size: int, settings: Settings) -> None:
+    def __init__(self, vocabulary_size: int, settings: PaperArchitecture) -> None:
         super().__init__()
         self.embedding = nn.Embedding(vocabulary_size, settings.embedding_size, padding_idx=0)
         nn.init.normal_(self.embedding.weight, std=0.1)
         self.linear = nn.Linear(3 * settings.embedding_size, settings.size, bias=False)
         # Batches of one length are not random, so their statistics would not hold in generation.
-        self.norm = (nn.BatchNorm1d if settings.paper else nn.LayerNorm)(settings.size)
+        self.norm = (nn.BatchNorm1d if settings.batch_norm else nn.LayerNorm)(settings.size)
 
     def encode(self, batch: Batch) -> Tensor:
         """Eq. 3 and 4 on the batch's R real triples, so that padding never reaches the norm."""

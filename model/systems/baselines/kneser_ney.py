@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from model.inputs.placeholders import PLACEHOLDER_COLUMNS, draws, fill, templates
+from model.inputs.streams import TARGET, Streams
 from model.inputs.vocabulary import END, START, Vocabulary
 from model.system import Generation, Outcome, System
 from model.systems.baselines.ngram import NgramModel
@@ -21,13 +22,10 @@ BEAM = 8
 
 class KneserNey(System):
     def train(self, corpus: CorpusFolder) -> Outcome:
-        # Imported here and in the search, so that `summarise` does without torch.
-        from model.neural.examples import TARGET, Streams
-
         shards = corpus.tables("train", PLACEHOLDER_COLUMNS)
         streams = Streams({TARGET: templates(rows, self.lexicon.q)} for rows in shards)
         vocabulary = Vocabulary.of(streams.target, size=None, least_count=1)
-        texts = streams.examples(vocabulary, vocabulary).targets
+        texts = streams.numbered(vocabulary, vocabulary)[TARGET]
         borders = np.repeat(texts.offsets, 2)[1:-1]
         tokens = np.insert(texts.values, borders, np.tile([START, END], len(texts.lengths)))
         model = NgramModel.train(tokens, len(vocabulary), START, ORDER)
@@ -55,10 +53,10 @@ class KneserNey(System):
 
 def _likeliest(model: NgramModel, longest: int) -> list[tuple[list[int], float]]:
     """The tokens and the log-probability of each summary that one beam search finds."""
+    # Imported here, so that `summarise` does without torch.
     import torch
 
-    from model.decoding.beam import Search, beam_search
-    from model.neural.network import State
+    from model.decoding.beam import Search, State, beam_search
 
     def step(state: State, tokens: torch.Tensor) -> tuple[torch.Tensor, State]:
         histories = torch.cat([state.hidden[0], tokens[..., None]], 2)

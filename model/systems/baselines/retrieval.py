@@ -37,7 +37,7 @@ class Retrieval(RandomSummary):
         weights = TfidfTransformer().fit(counts)
         rank = min(DIMENSIONS, *counts.shape)
         *_, topics = randomized_svd(
-            weights.transform(counts), rank, n_iter=3, random_state=self.chosen["seed"]
+            weights.transform(counts), rank, n_iter=3, random_state=self.raw_settings["seed"]
         )
         self.projection = np.ascontiguousarray((topics * weights.idf_).T, np.float32)
         vectors = self._embed(counts).astype(np.float16)

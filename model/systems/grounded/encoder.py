@@ -10,12 +10,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from model.inputs.vocabulary import RARE
+from model.inputs.vocabulary import FIRST_SLOT, RARE
+from model.neural.layers.copying import NEVER
 from model.neural.layers.triples import pad_triples
 from model.neural.network import Batch
 from model.systems.grounded.label import PARTS
-from model.systems.grounded.settings import GroundedSettings
-from model.systems.pointer import FIRST_SLOT, NEVER
+from model.systems.grounded.settings import GroundedArchitecture
 
 HEADS = 4
 RELATIONS = 5
@@ -34,7 +34,7 @@ class Encoded(NamedTuple):
 
 
 class GraphEncoder(nn.Module):
-    def __init__(self, sources: int, q: int, settings: GroundedSettings) -> None:
+    def __init__(self, sources: int, q: int, settings: GroundedArchitecture) -> None:
         super().__init__()
         m, e = settings.size, settings.embedding_size
         self.forget = settings.forget
@@ -124,7 +124,7 @@ def _relations(sources: dict[str, Tensor]) -> Tensor:
 class _Layer(nn.Module):
     """A transformer layer whose attention is steered by the graph. It has no positions."""
 
-    def __init__(self, settings: GroundedSettings) -> None:
+    def __init__(self, settings: GroundedArchitecture) -> None:
         super().__init__()
         m = settings.size
         width = -(-m // 2 // HEADS) * HEADS
@@ -144,7 +144,7 @@ class _Layer(nn.Module):
         return triples + self.feed(triples)
 
 
-def feed_forward(settings: GroundedSettings) -> nn.Module:
+def feed_forward(settings: GroundedArchitecture) -> nn.Module:
     m = settings.size
     layers = nn.LayerNorm(m), nn.Linear(m, m), nn.ReLU(), nn.Linear(m, m)
     return nn.Sequential(*layers, nn.Dropout(settings.dropout))

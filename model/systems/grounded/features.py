@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.inputs.ragged import each_distinct, relist, whole
+from model.inputs.ragged import combine_chunks, each_distinct, relist
 from model.inputs.vocabulary import RARE, SPECIALS
 from model.systems.grounded.label import PARTS, label_parts
 from pipeline.format.tokens import ITEM, NUMBER, UNKNOWN_TYPE
@@ -37,7 +37,7 @@ def predicate_phrases(predicates: pa.Array) -> pa.Array:
 def features(
     rows: pa.Table, q: int, *, predicates: bool, label: bool, masked: bool
 ) -> dict[str, pa.Array]:
-    triples = whole(rows["triples"])
+    triples = combine_chunks(rows["triples"])
     flat = triples.flatten()
     count, field = len(flat), flat.field
     phrase = predicate_phrases(field("predicate"))
@@ -60,7 +60,7 @@ def features(
 
     offered = phrase if predicates else pa.nulls(count, pa.string())
     order = np.c_[np.arange(count * q).reshape(count, q), count * q + np.arange(count)]
-    slots = pa.concat_arrays([whole(rows["slots"]).flatten(), offered]).take(order.ravel())
+    slots = pa.concat_arrays([combine_chunks(rows["slots"]).flatten(), offered]).take(order.ravel())
     if masked:  # a --paper corpus has 0 for every number
         slots = pc.if_else(pc.equal(slots, NUMBER), None, slots)
     texts = slots.dictionary_encode()
@@ -77,7 +77,7 @@ def features(
         "shape": _shape(texts.dictionary).take(texts.indices).fill_null(UNKNOWN),
     }
 
-    parts, can_copy = label_parts(whole(rows["label"]))
+    parts, can_copy = label_parts(combine_chunks(rows["label"]))
     by_part = {
         "part_word": _last_word(parts.fill_null("")),
         "part_open": pa.array((can_copy & label).view(np.uint8)),
@@ -88,7 +88,11 @@ def features(
         {name: relist(triples, values) for name, values in by_triple.items()}
         | {n: pa.ListArray.from_arrays(offsets * (q + 1), v) for n, v in by_slot.items()}
         | {n: pa.ListArray.from_arrays(each * PARTS, v) for n, v in by_part.items()}
-        | {"class": pa.ListArray.from_arrays(each, pc.coalesce(whole(rows["type"]), UNKNOWN))}
+        | {
+            "class": pa.ListArray.from_arrays(
+                each, pc.coalesce(combine_chunks(rows["type"]), UNKNOWN)
+            )
+        }
     )
 
 

@@ -9,15 +9,16 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from model.inputs.vocabulary import START, Vocabulary
+from model.decoding.beam import State
+from model.inputs.vocabulary import FIRST_SLOT, START, Vocabulary
+from model.neural.layers.copying import NEVER, mix
 from model.neural.layers.gru import run_gru
 from model.neural.layers.output import OutputLayer
 from model.neural.layers.triples import pad_triples
-from model.neural.network import Batch, Network, State
+from model.neural.network import Batch, Network
 from model.systems.grounded.encoder import GraphEncoder, feed_forward
 from model.systems.grounded.label import PARTS
 from model.systems.grounded.settings import GroundedSettings
-from model.systems.pointer import FIRST_SLOT, NEVER, mix
 from pipeline.format.tokens import ITEM
 
 TIED_SCALE = 4.0
@@ -65,26 +66,27 @@ class GroundedNetwork(Network):
         self, sources: int, targets: Vocabulary, q: int, e_max: int, settings: GroundedSettings
     ) -> None:
         super().__init__()
-        m, e = settings.size, settings.embedding_size
-        self.settings, self.per_triple, self.slots = settings, q + 1, PARTS + (q + 1) * e_max
+        self.architecture, self.decoding = settings.architecture, settings.decoding
+        m, e = self.architecture.size, self.architecture.embedding_size
+        self.per_triple, self.slots = q + 1, PARTS + (q + 1) * e_max
         self.item_token = targets.index[ITEM]
-        self.encoder = GraphEncoder(sources, q, settings)
+        self.encoder = GraphEncoder(sources, q, self.architecture)
         self.of_triple, self.of_slot = nn.Linear(m, 2 * m + e), nn.Linear(e, 2 * e)
         self.first = nn.Linear(m, m)
         self.gru = nn.GRU(e, m, batch_first=True)
         self.state = nn.Linear(m, m + 1)
-        self.feed = feed_forward(settings)
+        self.feed = feed_forward(self.architecture)
         self.heads = nn.Sequential(nn.LayerNorm(m), nn.Linear(m, 2 * e + 2))
-        self.output = OutputLayer(e, targets, settings, reserved=self.slots)
-        self.dropout = nn.Dropout(settings.dropout)
+        self.output = OutputLayer(e, targets, self.architecture, reserved=self.slots)
+        self.dropout = nn.Dropout(self.architecture.dropout)
         # The tokens that have their capital from opening a sentence.
         self.register_buffer("opens", torch.zeros(len(targets), dtype=torch.bool))
         before = [START, *(targets.index[mark] for mark in '."' if mark in targets.index)]
         self.register_buffer("before_openers", torch.tensor(before), persistent=False)
 
-    def remember(self, batch: Batch) -> tuple[Memory, Tensor]:
+    def encode(self, batch: Batch) -> tuple[Memory, Tensor]:
         """The inputs as the decoder reads them, and its first state [B, m]."""
-        m, e = self.settings.size, self.settings.embedding_size
+        m, e = self.architecture.size, self.architecture.embedding_size
         item, triples, slots, parts = self.encoder(batch)
         keys, values, pending = pad_triples(self.of_triple(triples), batch).split([m, m, e], 2)
         slots = pad_triples(self.of_slot(slots).flatten(1), batch).view(len(item), -1, 2 * e)
@@ -122,13 +124,13 @@ class GroundedNetwork(Network):
         return waiting[..., PARTS:].unflatten(2, (-1, self.per_triple)).any(3).to(memory.keys.dtype)
 
     def gru_input(self, memory: Memory, vectors: Tensor, said: Tensor) -> Tensor:
-        unsaid = self.unsaid(memory, said & self.settings.coverage)
+        unsaid = self.unsaid(memory, said & self.architecture.coverage)
         share = unsaid * (unsaid.sum(2, keepdim=True) + 1).rsqrt()
         return self.dropout(vectors + share @ memory.pending)
 
     def decode(self, memory: Memory, hidden: Tensor, said: Tensor) -> Decoded:
-        e, said = self.settings.embedding_size, said & self.settings.coverage
-        own, eagerness = self.state(self.dropout(hidden)).split([self.settings.size, 1], 2)
+        e, said = self.architecture.embedding_size, said & self.architecture.coverage
+        own, eagerness = self.state(self.dropout(hidden)).split([self.architecture.size, 1], 2)
         scores = hidden @ memory.keys.mT + eagerness * self.unsaid(memory, said) + memory.padding
         mixed = own + scores.softmax(2) @ memory.values
         word, query, switch, repeat = self.heads(mixed + self.feed(mixed)).split([e, e, 1, 1], 2)
@@ -138,15 +140,15 @@ class GroundedNetwork(Network):
         switch = switch[..., 0] + FIRST_SWITCH - copies.float().logsumexp(2)
         return Decoded(word, switch, copies.float().log_softmax(2))
 
-    def teach(self, batch: Batch) -> tuple[Memory, Decoded]:
-        memory, first = self.remember(batch)
+    def teacher_force(self, batch: Batch) -> tuple[Memory, Decoded]:
+        memory, first = self.encode(batch)
         vectors, named = self.read(memory, batch.previous)
         said = named.cummax(1).values
         hidden = run_gru(self.gru, self.gru_input(memory, vectors, said), first)
         return memory, self.decode(memory, hidden, said)
 
     def loss(self, batch: Batch) -> Tensor:
-        memory, decoded = self.teach(batch)
+        memory, decoded = self.teacher_force(batch)
         word, switch, copies = (t.flatten(0, 1).index_select(0, batch.real) for t in decoded)
         following = torch.zeros_like(batch.previous).put_(batch.real, batch.target)
         is_copy, slot = (t.flatten()[batch.real] for t in self.place(memory, following))
@@ -155,7 +157,7 @@ class GroundedNetwork(Network):
         return -mix(switch, generated, copied).sum()
 
     def start(self, batch: Batch) -> State:
-        memory, first = self.remember(batch)
+        memory, first = self.encode(batch)
         said = torch.zeros_like(memory.closed, dtype=torch.bool)
         return State(memory, (first[:, None], said, said[..., 0]))
 
@@ -171,22 +173,22 @@ class GroundedNetwork(Network):
         result = self.output.log_probabilities(word, self._no_slots(word))
         result += nn.functional.logsigmoid(switch)[..., None]
         copies += nn.functional.logsigmoid(-switch)[..., None] + memory.closed
-        copies += NEVER * (switch.sigmoid() > 1 - self.settings.least_copy)[..., None]
+        copies += NEVER * (switch.sigmoid() > 1 - self.decoding.least_copy)[..., None]
         result[..., FIRST_SLOT : FIRST_SLOT + copies.shape[2]] = copies
-        if self.settings.certainty:
+        if self.decoding.certainty:
             # Within a sentence, a capital makes a name.
             within = ~torch.isin(tokens, self.before_openers)
             result[..., self.opens] += NEVER * within[..., None]
         return result, State(memory, (hidden, said, has_item))
 
-    def debt(self, state: State) -> Tensor:
+    def end_penalty(self, state: State) -> Tensor:
         """What ending costs: `omission` for each triple that is unsaid, and for the item."""
         _, said, has_item = state.hidden
         missing = self.unsaid(Memory(*state.memory), said).sum(2) + ~has_item
-        return self.settings.omission * missing
+        return self.decoding.omission * missing
 
     def trace(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        _, (_, switch, copies) = self.teach(batch)
+        _, (_, switch, copies) = self.teacher_force(batch)
         by_slot = copies[..., PARTS:].softmax(2)
         return switch.sigmoid(), by_slot.unflatten(2, (-1, self.per_triple)).sum(3)
 

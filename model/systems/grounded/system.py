@@ -11,7 +11,7 @@ import torch
 
 from model.decoding.beam import Search
 from model.inputs.evidence import Evidence, folded_words
-from model.inputs.vocabulary import END
+from model.inputs.vocabulary import END, FIRST_SLOT
 from model.neural.examples import Examples
 from model.neural.system import NeuralSystem
 from model.system import Word
@@ -20,8 +20,6 @@ from model.systems.grounded.asides import without_guessed_asides
 from model.systems.grounded.label import PARTS, label_parts, part_token
 from model.systems.grounded.network import GroundedNetwork
 from model.systems.grounded.settings import COMPLETE_TEXTS, GROUNDED_PRESETS, GroundedSettings
-from model.systems.pointer import FIRST_SLOT
-from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder, Manifest
 from pipeline.format.tokens import ITEM, NUMBER, YEAR, slot_token, token_text
 
@@ -48,14 +46,7 @@ class Grounded(NeuralSystem):
     def choose_settings(
         cls, preset: str, corpus: Manifest, changes: Mapping[str, Any]
     ) -> dict[str, Any]:
-        if preset not in cls.presets:
-            raise TriplepointError(
-                "`grounded` is not the paper's system, so it has no `paper` preset. "
-                "Choose --system pointer, or another preset."
-            )
-        if foreign := changes.keys() & {"paper", "layers", "choose_form"}:
-            raise TriplepointError(f"`grounded` has no setting {min(foreign)}. Leave it out.")
-        usual = COMPLETE_TEXTS if corpus.name == "webnlg" else {}
+        usual = COMPLETE_TEXTS if corpus.traits.complete_texts else {}
         return super().choose_settings(preset, corpus, {**usual, **changes})
 
     def reserved(self) -> list[str]:
@@ -68,12 +59,13 @@ class Grounded(NeuralSystem):
         return [*map(part_token, range(1, PARTS + 1)), *slots, ITEM]
 
     def sources(self, rows: pa.Table) -> dict[str, pa.Array]:
-        predicates, label = self.settings.copy_predicates, self.settings.copy_label
+        settings = self.settings.architecture
+        predicates, label = settings.copy_predicates, settings.copy_label
         q, masked = self.lexicon.q, self.lexicon.paper
         return features.features(rows, q, predicates=predicates, label=label, masked=masked)
 
     def targets(self, rows: pa.Table) -> pa.Array:
-        settings = self.settings
+        settings = self.settings.architecture
         lists = targets.rewritten(
             rows,
             self.lexicon.q,
@@ -106,7 +98,8 @@ class Grounded(NeuralSystem):
 
     def search(self, beam: int) -> Search:
         """A slot is copied once, unless the texts repeat their phrases, and so their names."""
-        search, settings, index = super().search(beam), self.settings, self.target_vocabulary.index
+        search, settings = super().search(beam), self.settings.decoding
+        index = self.target_vocabulary.index
         masked = [index[t] for t in (YEAR, NUMBER) if self.lexicon.paper and t in index]
         counts = self.target_vocabulary.counts
         return replace(
@@ -116,12 +109,12 @@ class Grounded(NeuralSystem):
             certainty=settings.certainty,
             reward=settings.reward,
             rewarded=round(REWARDED * sum(counts) / counts[END]),
-            debt=self.network.debt,
+            end_penalty=self.network.end_penalty,
         )
 
     def forbidden(self, rows: pa.Table) -> torch.Tensor | None:
         """Each name or number with a word that the row's input lacks."""
-        if not self.settings.certainty:
+        if not self.settings.decoding.certainty:
             return None
         mask = np.zeros((len(rows), len(self.target_vocabulary)), bool)
         mask[:, [number for claims in self._claims.values() for number, _ in claims]] = True

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.inputs.ragged import relist, whole
+from model.inputs.ragged import combine_chunks, relist
 from model.systems.grounded.features import predicate_phrases
 from model.systems.grounded.label import PARTS, label_parts, part_token
 from model.systems.grounded.phrases import Phrases, replace_phrases
@@ -25,13 +25,13 @@ def rewritten(rows: pa.Table, q: int, *, names: bool, predicates: bool, label: b
 
     With `names`, an input entity in any wording becomes one of its slots.
     """
-    lists, wanted = whole(rows["target"]), []
+    lists, wanted = combine_chunks(rows["target"]), []
     if names:
         wanted.append(_reworded_names(rows, q))
     if predicates:
         wanted.append(_predicates(rows))
     if label:
-        parts, can_copy = label_parts(whole(rows["label"]))
+        parts, can_copy = label_parts(combine_chunks(rows["label"]))
         at = np.flatnonzero(can_copy)
         tokens = _named(part_token, at % PARTS)
         wanted.append(Phrases(at // PARTS, parts.take(at), tokens, alone=True))
@@ -45,7 +45,7 @@ def _named(token: Callable[[int], str], indices: np.ndarray) -> pa.Array:
 
 
 def _predicates(rows: pa.Table) -> Phrases:
-    triples = whole(rows["triples"])
+    triples = combine_chunks(rows["triples"])
     owner = np.asarray(pc.list_parent_indices(triples))
     place = np.arange(len(owner)) - np.searchsorted(owner, owner)
     texts = predicate_phrases(triples.flatten().field("predicate"))
@@ -53,7 +53,7 @@ def _predicates(rows: pa.Table) -> Phrases:
 
 
 def _reworded_names(rows: pa.Table, q: int) -> Phrases:
-    mentions = whole(rows["mentions"])
+    mentions = combine_chunks(rows["mentions"])
     flat = mentions.flatten()
     reworded = pc.and_(flat.field("slot").is_null(), flat.field("triple").is_valid())
     owner = pc.list_parent_indices(mentions).filter(reworded)
@@ -78,14 +78,14 @@ def _plainest_slot(row: dict[str, Any], term: str, q: int) -> str | None:
 
 def _shortened_items(rows: pa.Table, tokens: pa.Array, parts: pa.Array) -> pa.Array:
     """Where the text calls the item by one of its label's parts, copy that part."""
-    mentions = whole(rows["mentions"])
+    mentions = combine_chunks(rows["mentions"])
     flat, owners = mentions.flatten(), pc.list_parent_indices(mentions)
-    of_item = pc.equal(flat.field("entity"), whole(rows["item"]).take(owners))
+    of_item = pc.equal(flat.field("entity"), combine_chunks(rows["item"]).take(owners))
     owner = np.asarray(owners.filter(of_item))
     start, end = (np.asarray(flat.field(name).filter(of_item)) for name in ("start", "end"))
     lengths = np.asarray(pc.utf8_length(parts).fill_null(0)).reshape(-1, PARTS)
     mention, part = np.nonzero(lengths[owner] == (end - start)[:, None])
-    summaries = whole(rows["summary"]).take(owner[mention]).to_pylist()
+    summaries = combine_chunks(rows["summary"]).take(owner[mention]).to_pylist()
     texts = parts.take(owner[mention] * PARTS + part).to_pylist()
     names = [ITEM] * len(owner)
     for n, k, summary, text in zip(mention.tolist(), part.tolist(), summaries, texts, strict=True):

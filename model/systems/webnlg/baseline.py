@@ -1,7 +1,6 @@
 """The WebNLG 2017 challenge's baseline: delexicalise, translate with attention, relexicalise."""
 
 from collections import Counter
-from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache
 from typing import Any, ClassVar, cast
@@ -10,13 +9,14 @@ import pyarrow as pa
 import torch
 from torch import Tensor, nn
 
-from model.inputs.delexicalisation import Graph, is_placeholder, placeholder
+from model.decoding.beam import State
+from model.inputs.delexicalisation import Delexicaliser, is_placeholder, placeholder
 from model.inputs.vocabulary import SPECIALS, Vocabulary
 from model.neural.examples import Examples
 from model.neural.layers.lstm import BidirectionalLSTM, DecoderLSTM
 from model.neural.layers.output import OutputLayer
-from model.neural.network import Batch, Network, State
-from model.neural.settings import PRESETS, Settings
+from model.neural.network import Batch, Network
+from model.neural.settings import PRESETS, PaperArchitecture, PaperSettings
 from model.neural.system import NeuralSystem
 from model.system import Generation, Word
 from pipeline.format.corpus import CorpusFolder
@@ -58,10 +58,10 @@ class Translator(Network):
     job, but needs a loop over time steps.
     """
 
-    def __init__(self, sources: int, targets: Vocabulary, settings: Settings) -> None:
+    def __init__(self, sources: int, targets: Vocabulary, settings: PaperArchitecture) -> None:
         super().__init__()
         m, n, layers = settings.size, settings.embedding_size, range(settings.layers)
-        encoded, scale = m // 2 * 2, 1.0 if settings.paper else m**-0.5
+        encoded, scale = m // 2 * 2, m**-0.5 if settings.scaled else 1.0
         self.source_embedding = nn.Embedding(sources, n, padding_idx=0)
         self.target_embedding = nn.Embedding(len(targets), n, padding_idx=0)
         self.encoder = BidirectionalLSTM(settings)
@@ -105,12 +105,11 @@ class Translator(Network):
 
 class WebNLGBaseline(NeuralSystem):
     presets: ClassVar = {
-        "default": replace(PRESETS["default"], **_RECIPE, **_SEARCH),
-        "paper": replace(
-            PRESETS["paper"], **_RECIPE, sgd=True, learning_rate=1.0, clip=5.0, l2=0.0, patience=13
+        "default": PRESETS["default"].changed(**_RECIPE, **_SEARCH),
+        "paper": PRESETS["paper"].changed(
+            **_RECIPE, sgd=True, learning_rate=1.0, clip=5.0, l2=0.0, patience=13
         ),
-        "small": replace(
-            PRESETS["small"],
+        "small": PRESETS["small"].changed(
             size=192,
             embedding_size=96,
             layers=2,
@@ -122,11 +121,13 @@ class WebNLGBaseline(NeuralSystem):
     }
     columns = ("item", "label", "triples", "summary")
 
+    settings: PaperSettings
+
     def prepare(self, corpus: CorpusFolder) -> tuple[Examples, Examples]:
         misses: Counter[str] = Counter()
         for rows in corpus.tables("train", list(self.columns)):
             for row in rows.to_pylist():
-                graph = Graph.of(row)
+                graph = Delexicaliser.of(row)
                 written = graph.delexicalise(row["summary"])
                 misses.update(n.quoted for n in graph.nodes if n.placeholder not in written)
         self.kept = {name for name, count in misses.items() if count >= MISSES}
@@ -137,19 +138,20 @@ class WebNLGBaseline(NeuralSystem):
         self.kept = set(self.source_vocabulary.tokens)
 
     def sources(self, rows: pa.Table) -> dict[str, pa.Array]:
-        lines = [Graph.of(row).source(self.kept) for row in rows.to_pylist()]
+        lines = [Delexicaliser.of(row).source(self.kept) for row in rows.to_pylist()]
         return {"source": pa.array(lines, pa.list_(pa.string()))}
 
     def targets(self, rows: pa.Table) -> pa.Array:
-        texts = [Graph.of(row).delexicalise(row["summary"]) for row in rows.to_pylist()]
+        texts = [Delexicaliser.of(row).delexicalise(row["summary"]) for row in rows.to_pylist()]
         return pa.array(texts, pa.list_(pa.string()))
 
     def build_network(self) -> Network:
-        return Translator(len(self.source_vocabulary), self.target_vocabulary, self.settings)
+        sources, targets = len(self.source_vocabulary), self.target_vocabulary
+        return Translator(sources, targets, self.settings.architecture)
 
     def generate(self, rows: pa.Table, beam: int, seed: int, trace: bool) -> list[Generation]:
         inputs = rows.to_pylist()
-        if not self.settings.paper:
+        if self.settings.decoding.constrained:
             known = cache(self._nearest_property)
             for triple in (triple for row in inputs for triple in row["triples"]):
                 triple["predicate"] = expand(known(shorten(triple["predicate"])))
@@ -157,18 +159,18 @@ class WebNLGBaseline(NeuralSystem):
 
     def forbidden(self, rows: pa.Table) -> Tensor | None:
         """The placeholders that each row lacks."""
-        if self.settings.paper:
+        if not self.settings.decoding.constrained:
             return None
         tokens, index = self.target_vocabulary.tokens, self.target_vocabulary.index
         placeholders = [is_placeholder(token) and token not in SPECIALS for token in tokens]
         mask = torch.tensor(placeholders).repeat(len(rows), 1)
         for number, row in enumerate(rows.to_pylist()):
-            own = (node.placeholder for node in Graph.of(row).nodes)
+            own = (node.placeholder for node in Delexicaliser.of(row).nodes)
             mask[number, [index[token] for token in own if token in index]] = False
         return mask
 
     def realise(self, row: dict[str, Any], tokens: list[str], seed: int) -> list[Word]:
-        return Graph.of(row).relexicalise(tokens)
+        return Delexicaliser.of(row).relexicalise(tokens)
 
     def _nearest_property(self, predicate: str) -> str:
         """For an unknown property, the closest in spelling whose object can be written."""

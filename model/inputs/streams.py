@@ -1,0 +1,48 @@
+"""From shards of token lists to flat arrays of numbers, reading each shard once."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+import pyarrow as pa
+
+from model.inputs.ragged import Ragged, split_lists
+from model.inputs.vocabulary import StandIn, Tally, Vocabulary
+
+TARGET = "target"
+"""The name of the lists that the target vocabulary numbers. All others are sources."""
+
+
+class Streams:
+    """Shards of named lists. Their tokens are first counted, and then numbered."""
+
+    def __init__(self, shards: Iterable[Mapping[str, pa.Array]]) -> None:
+        self.parts: dict[str, list[tuple[Ragged, pa.Array | None]]] = {}
+        for shard in shards:
+            for name, column in shard.items():
+                self.parts.setdefault(name, []).append(split_lists(column))
+        self.source = self._tally(lambda name: name != TARGET)
+        self.target = self._tally(lambda name: name == TARGET)
+
+    def _tally(self, wanted: Callable[[str], bool]) -> Tally:
+        parts = (part for name, parts in self.parts.items() if wanted(name) for part in parts)
+        return Tally((ragged, distinct) for ragged, distinct in parts if distinct is not None)
+
+    def numbered(
+        self, source: Vocabulary, target: Vocabulary, stand_in: StandIn | None = None
+    ) -> dict[str, Ragged]:
+        """Number the tokens. This gives up the shards' memory as it goes, so it works once."""
+        sides = {
+            False: (source.numbers(self.source.distinct), iter(self.source.indices)),
+            True: (target.numbers(self.target.distinct, stand_in), iter(self.target.indices)),
+        }
+        joined = {}
+        for name in list(self.parts):
+            numbers, indices = sides[name == TARGET]
+            joined[name] = Ragged.join(
+                [
+                    ragged
+                    if distinct is None
+                    else ragged._replace(values=numbers[next(indices)][ragged.values])
+                    for ragged, distinct in self.parts.pop(name)
+                ]
+            )
+        return joined
