@@ -36,7 +36,7 @@ def summarise(
     """Write a summary of each entity in an RDF file, one to a line."""
     # Importing torch makes many objects that live to the end. Do not sweep through them.
     gc.disable()
-    from triplepoint.display.text import printable
+    from pipeline.errors import printable
     from triplepoint.summarising import summariser
 
     try:

@@ -5,8 +5,8 @@ import io
 import re
 from collections.abc import Iterable
 
+from pipeline.errors import printable
 from triplepoint.display.table import Table
-from triplepoint.display.text import printable
 
 _FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d.]+$))")
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#!@]|(?<![^\W_])_|_(?![^\W_])|(?<=:)/|(?<=www)\.")

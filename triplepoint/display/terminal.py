@@ -12,8 +12,8 @@ from rich.console import Console, Group
 from rich.table import Table as Grid
 from rich.text import Text
 
+from pipeline.errors import printable
 from triplepoint.display.table import Cell, Table
-from triplepoint.display.text import printable
 
 _BAR = 16
 _PIPED = 500  # so that what goes to a file or to grep is not wrapped

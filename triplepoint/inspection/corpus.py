@@ -21,13 +21,14 @@ from pipeline.format.corpus import (
     with_new_columns,
 )
 from pipeline.names import DBO, DBR
+from pipeline.text.typed_names import iri_and_label, is_exact_iri
 from triplepoint.display.table import Table
 from triplepoint.inspection import statistics
 from triplepoint.inspection.example import Example, short_name
 from triplepoint.inspection.index import DROPPED, Index, IndexRow
 from triplepoint.inspection.render import alignment_table
 from triplepoint.inspection.scan import equal, read_column, read_rows
-from triplepoint.inspection.search import iri_and_label, is_exact_iri, nearest, suggest
+from triplepoint.inspection.search import nearest, suggest
 
 if TYPE_CHECKING:
     import pandas as pd

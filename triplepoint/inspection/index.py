@@ -10,19 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.errors import TriplepointError
+from pipeline.errors import TriplepointError, printable
 from pipeline.format.corpus import DROP_REASONS, SPLITS
 from pipeline.names import expand, shorten, title
-from triplepoint.display.text import printable
+from pipeline.text.typed_names import iri_and_label, is_exact_iri
 from triplepoint.inspection.scan import equal, read_column, read_rows, where
-from triplepoint.inspection.search import (
-    holding_words,
-    iri_and_label,
-    is_exact_iri,
-    listed,
-    nearest,
-    suggest,
-)
+from triplepoint.inspection.search import holding_words, listed, nearest, suggest
 
 DROPPED = "dropped"
 

@@ -1,52 +1,20 @@
-"""Reading what a user types as an entity's name, and matching it against a column of labels."""
+"""Matching what a user types as an entity's name against a column of labels."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from functools import cache
-from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.errors import TriplepointError
-from pipeline.names import DBR, expand, resource, shorten, title
-from triplepoint.display.text import printable
+from pipeline.errors import printable
+from pipeline.names import shorten
+from pipeline.text.typed_names import iri_and_label
 from triplepoint.inspection.scan import matching, quote
 
-LONGEST_NAME = 1000
 LONGEST_TITLE = 255
 MOST_WORDS = 12
 SUGGESTIONS = 5
-
-_DBPEDIA = re.compile(r"^(?:dbr:|(?:https?://)?(?:www\.)?dbpedia\.org/(?:resource|page)/)", re.I)
-_WIKIPEDIA = re.compile(r"^(?:https?://)?(?:\w+\.)*wikipedia\.org/wiki/|(?:#|\?\w+=).*", re.I)
-
-
-def iri_and_label(name: str) -> tuple[str, str]:
-    """What a typed name, `dbr:` form, IRI or Wikipedia address would be as an IRI and a label."""
-    if len(name) > LONGEST_NAME:
-        raise TriplepointError(f"A name has at most {LONGEST_NAME:,} characters. Shorten it.")
-    name = unicodedata.normalize("NFC", " ".join(name.encode(errors="replace").decode().split()))
-    if name.startswith("<") and name.endswith(">") and "://" in name:
-        name = name[1:-1]
-    local = (_WIKIPEDIA if "wikipedia.org/wiki/" in name.lower() else _DBPEDIA).sub("", name)
-    if local == name and "://" in expand(name):
-        return expand(name), title(expand(name))
-    iri = resource(unquote(local))
-    return iri, unquote(iri.removeprefix(DBR)).replace("_", " ")
-
-
-def is_exact_iri(name: str) -> bool:
-    """Whether `name` is an IRI as a graph would spell it, which names one entity and no other.
-
-    `dbr:united_states` is not, since a DBpedia resource begins with a capital.
-    """
-    iri = expand(name.strip().removeprefix("<").removesuffix(">"))
-    if iri.startswith(DBR):
-        return " " not in iri and not iri.removeprefix(DBR)[:1].islower()
-    return "://" in iri and not iri_and_label(name)[0].startswith(DBR)
 
 
 def holding_words(labels: pa.ChunkedArray, text: str) -> np.ndarray:

@@ -20,10 +20,9 @@ from rdflib.plugins.parsers.jsonld import to_rdf
 from rdflib.plugins.parsers.notation3 import BadSyntax, RDFSink, SinkParser
 from rdflib.store import Store
 
-from pipeline.errors import TriplepointError
+from pipeline.errors import TriplepointError, printable
 from pipeline.format.slots import Triple
 from pipeline.names import DBO, DBR, RDF, XSD, resource
-from triplepoint.display.text import printable
 
 LARGEST = 50_000_000
 """Bytes."""

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from model.run import Run
 from model.system import Word
-from pipeline.errors import TriplepointError
+from pipeline.errors import TriplepointError, printable
 from pipeline.format.corpus import EXAMPLE
 from pipeline.format.input import INPUT_COLUMNS
 from pipeline.format.slots import (
@@ -24,8 +24,7 @@ from pipeline.format.slots import (
     usable,
 )
 from pipeline.names import DBO, DBR, FOAF, RDF, RDFS, XSD, shorten, title
-from triplepoint.display.text import printable
-from triplepoint.inspection.search import iri_and_label
+from pipeline.text.typed_names import iri_and_label
 from triplepoint.summarising import rdf
 
 LABEL, TYPE = RDFS + "label", RDF + "type"
