@@ -3,6 +3,8 @@
 import re
 from urllib.parse import unquote
 
+from pipeline.languages import ENGLISH
+
 DBR = "http://dbpedia.org/resource/"
 DBO = "http://dbpedia.org/ontology/"
 XSD = "http://www.w3.org/2001/XMLSchema#"
@@ -23,6 +25,7 @@ PREFIXES = {
 
 # The characters that the dumps percent-encode in an IRI. All others stand as they are.
 _ESCAPES = {ord(c): f"%{ord(c):02X}" for c in '"#%<>?[\\]^`{|}'} | {ord(" "): "_"}
+_CHAPTER = re.compile(r"http://(?:[a-z-]+\.)?dbpedia\.org/resource/")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 BRACKET = re.compile(r"\s+\([^()]*\)$")
 
@@ -41,14 +44,27 @@ def expand(name: str) -> str:
     return PREFIXES.get(prefix + colon, prefix + colon) + rest
 
 
-def resource(title: str) -> str:
+def resource_namespace(language: str) -> str:
+    """Where the language's DBpedia chapter names its entities."""
+    return DBR if language == ENGLISH else f"http://{language}.dbpedia.org/resource/"
+
+
+def is_resource(iri: str) -> bool:
+    """Whether the IRI is an entity of any DBpedia chapter, and so spells a Wikipedia title."""
+    return iri.startswith(DBR) or bool(_CHAPTER.match(iri))
+
+
+def resource(title: str, language: str = ENGLISH) -> str:
     """The IRI of a Wikipedia title, spelt as the dumps spell it."""
-    return DBR + title.translate(_ESCAPES)
+    return resource_namespace(language) + title.translate(_ESCAPES)
 
 
 def title(iri: str) -> str:
     """The name in an IRI, which stands in for a missing label."""
-    local = iri[len(DBR) :] if iri.startswith(DBR) else re.split("[/#:]", iri.rstrip("/#"))[-1]
+    if is_resource(iri):
+        local = iri.partition("/resource/")[2]
+    else:
+        local = re.split("[/#:]", iri.rstrip("/#"))[-1]
     return unquote(local).replace("_", " ")
 
 

@@ -7,7 +7,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pipeline.format.predicates import takes_years
-from pipeline.format.tokens import MONTHS, NUMBER, YEAR
+from pipeline.format.tokens import NUMBER, YEAR
+from pipeline.format.writing import date_forms, day_forms, number_forms, year_form
+from pipeline.languages import ENGLISH, MONTHS
 from pipeline.names import XSD
 
 DATE = "<date>"
@@ -37,7 +39,6 @@ _MEASURE = re.compile(r"(-?\d{1,30}(?:\.\d{1,30})?) ?\(([a-z][A-Za-z ]+)\)")  # 
 _URL_OR_FILE = re.compile(
     r"^(?:\w+://|www\.|(?:File|Image):)|\.(?:jpe?g|png|svg|gif|tiff?|ogg|pdf|webm)$", re.I
 )
-_SCALES = ((10**12, "trillion"), (10**9, "billion"), (10**6, "million"))
 
 
 class Value(NamedTuple):
@@ -65,25 +66,26 @@ def exact_datatype(predicate: str, literal: str, datatype: str) -> str:
 
 
 @lru_cache(maxsize=1 << 17)
-def read(literal: str, datatype: str) -> Value:
+def read(literal: str, datatype: str, language: str = ENGLISH) -> Value:
     """Our default reading: dates, numbers and short strings can all be copied."""
     text = " ".join(literal.split())
     if datatype == XSD + "boolean":
         return Value(f"<{_BOOLEANS.get(text, text.lower())}>", {})
     if date := _date(text, datatype):
-        return _date_value(*date)
-    if month := _MONTH.fullmatch(text):
-        name = MONTHS[int(month[1]) - 1]
-        if not month[2]:
-            return Value(f"<{name}>", {"month": name})
-        return Value(DATE, {"dmy": f"{int(month[2])} {name}", "mdy": f"{name} {int(month[2])}"})
+        if not date[1]:
+            return Value(YEAR, {"year": year_form(date[0], language)})
+        return Value(DATE, date_forms(*date, language))
+    if recurring := _MONTH.fullmatch(text):
+        month, day = int(recurring[1]), int(recurring[2] or 0)
+        return Value(DATE if day else f"<{MONTHS[month - 1]}>", day_forms(month, day, language))
     if _NUMBER.fullmatch(text):
         # A string of digits is a code: its leading zeros matter.
         is_text = datatype.endswith(("#string", "#langString"))
-        return Value(NUMBER, {"plain": text} if is_text else _number_forms(Decimal(text)))
+        return Value(NUMBER, {"plain": text} if is_text else number_forms(Decimal(text), language))
     if measure := _MEASURE.fullmatch(text):
         number, unit = measure.groups()
-        return Value(NUMBER, {"unit": f"{number} {unit}", **_number_forms(Decimal(number))})
+        with_unit = {"unit": f"{number} {unit}"} if language == ENGLISH else {}
+        return Value(NUMBER, with_unit | number_forms(Decimal(number), language))
     if len(text) > LONGEST_STRING or _is_punctuation(text) or is_url_or_file(text):
         return Value(OPAQUE, {})
     forms = {"plain": text}
@@ -130,33 +132,3 @@ def _date(text: str, datatype: str) -> tuple[int, int, int] | None:
     if is_padded or datatype == _YEAR_TYPE:
         return year, 0, 0
     return year, month, 0 if datatype == _MONTH_TYPE else day
-
-
-def _date_value(year: int, month: int, day: int) -> Value:
-    y = f"{-year} BC" if year < 0 else str(year)
-    if not month:
-        return Value(YEAR, {"year": y})
-    m = MONTHS[month - 1]
-    if not day:
-        return Value(DATE, {"my": f"{m} {y}", "year": y})
-    th = "th" if day in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(day % 10, "th")
-    forms = {
-        "dmy": f"{day} {m} {y}",
-        "mdy": f"{m} {day}, {y}",
-        "year": y,
-        "my": f"{m} {y}",
-        "mdy-ordinal": f"{m} {day}{th}, {y}",
-        "dmy-ordinal": f"{day}{th} of {m} {y}",
-        "iso": f"{year:04}-{month:02}-{day:02}",
-    }
-    return Value(DATE, forms)
-
-
-def _number_forms(number: Decimal) -> dict[str, str]:
-    short = number.normalize()
-    forms = {"grouped": f"{short:,f}", "plain": f"{short:f}", "given": f"{number:f}"}
-    for scale, word in _SCALES:
-        if abs(short) >= scale:
-            forms["scaled"] = f"{(short / scale).normalize():f} {word}"
-            break
-    return forms

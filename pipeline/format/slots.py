@@ -13,9 +13,11 @@ from typing import NamedTuple
 from pipeline.format import literals
 from pipeline.format.predicates import takes_common_nouns
 from pipeline.format.tokens import ITEM, UNKNOWN_TYPE
-from pipeline.names import DBR, title, without_bracket
+from pipeline.languages import ENGLISH
+from pipeline.names import is_resource, title, without_bracket
 
 _PLAIN_WORDS = re.compile(r"[A-Z][a-z -]+")
+_CAPITALISED_NOUNS = ("de", "lb")
 _INTERMEDIATE_NODE = re.compile(r"__\d+$")
 
 _Node = tuple[str, str | None, list[str | None]]
@@ -68,6 +70,8 @@ class Lexicon:
     """For each predicate, the styles in which its literals are written, commonest first."""
     classes: Mapping[str, int] = field(default_factory=dict)
     """Each class's depth in the ontology, to choose the most specific of several."""
+    language: str = ENGLISH
+    """The language in which dates and numbers are written."""
 
     def item_name(self, label: str) -> str:
         """The text of `<item>`."""
@@ -88,7 +92,7 @@ def label_forms(iri: str, entity: Entity, may_be_common: bool = True) -> list[st
 
     With `may_be_common`, a label that could be a common noun also comes in lower case.
     """
-    if _INTERMEDIATE_NODE.search(iri) or not (entity.label or iri.startswith(DBR)):
+    if _INTERMEDIATE_NODE.search(iri) or not (entity.label or is_resource(iri)):
         return []
     label = entity.label or title(iri)
     if literals.is_url_or_file(label):
@@ -182,7 +186,8 @@ class Slotter:
         """The predicate's label, and whether its values may be written in lower case."""
         if iri not in self._predicates:
             label = (self.entities.get(iri) or Entity()).label
-            self._predicates[iri] = label, takes_common_nouns(label or iri)
+            lowers = self.lexicon.language not in _CAPITALISED_NOUNS
+            self._predicates[iri] = label, lowers and takes_common_nouns(label or iri)
         return self._predicates[iri]
 
     def _entity(self, iri: str, may_be_common: bool) -> _Node:
@@ -202,7 +207,7 @@ class Slotter:
     def _literal(self, predicate: str, literal: str, datatype: str) -> _Node:
         key = predicate, literal, datatype
         if key not in self._terms:
-            value = literals.read(literal, datatype)
+            value = literals.read(literal, datatype, self.lexicon.language)
             if self.lexicon.paper:
                 forms = literals.paper_form(value)
             elif len(value.forms) < 2:

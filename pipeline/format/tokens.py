@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+from pipeline.languages import ENGLISH, MONTHS
 from pipeline.names import expand, shorten
 
 ITEM = "<item>"
@@ -17,16 +18,16 @@ YEAR = "<year>"
 NUMBER = "0"
 UNKNOWN_TYPE = "unknown_type"
 
-MONTHS = (
-    *("January", "February", "March", "April", "May", "June", "July"),
-    *("August", "September", "October", "November", "December"),
-)
-
 _SLOT = re.compile(r"\[ext_(\d+)\]")
 _YEAR = re.compile(r"1\d{3}|20\d\d")
 _NUMBER = re.compile(r"[-+−]?\d+(?:[.,]\d+)*")
 _JOINS_LEFT = re.compile(r"[.,;:!?%)\]}”’'…°]+|['’](?:s|re|ve|ll|d|m)|n['’]t|[-–—/]")
 _JOINS_RIGHT = frozenset("([{“‘$£€#-–—/")
+# Elsewhere a dash stands between spaces, and an elided word joins the next: "l'eau".
+_JOINS_LEFT_ELSEWHERE = re.compile(r"[.,;:!?%)\]}…°،؛؟।]+|[-/]")
+_JOINS_RIGHT_ELSEWHERE = re.compile(r"[-/(\[{¿¡]|[^\W\d]+['’]")
+_LOW_QUOTES = frozenset(("bg", "cs", "de", "et", "is", "lt", "ru", "sk", "sl", "sr", "uk"))  # „so“
+_RANGE = re.compile(r"(?<=\d) – (?=\d+\b(?!\.? \w+ \d))")
 # What DBpedia leaves where a pronunciation was, and a model learns: "Name (; born 1942)".
 _DEBRIS = re.compile(r" ?\([\s;,:/\[\]]*\)|(?<=\()[\s;,:]+")
 _DASH_BETWEEN_DATES = re.compile(rf"(?<=\d{{4}})([-–])(?=(?:\d\d? )?(?:{'|'.join(MONTHS)}))")
@@ -71,17 +72,29 @@ def token_text(token: str, name: str, slots: Sequence[str | None]) -> str:
     return pair[1] if pair else token
 
 
-def detokenise(words: Iterable[str]) -> str:
-    """Join words with the spaces that English puts around punctuation."""
+def detokenise(words: Iterable[str], language: str = ENGLISH) -> str:
+    """Join words with the spaces that the language puts around punctuation."""
     text, joins, quoting = "", True, False
     for word in filter(None, words):
         if word == '"':
             quoting = not quoting
             left, right = not quoting, quoting
-        else:
+        elif language == ENGLISH:
             left, right = bool(_JOINS_LEFT.fullmatch(word)), word in _JOINS_RIGHT
+        else:
+            left, right = _joins(word, language)
         # "Jr." at the end of a sentence takes no second full stop.
         if word != "." or not text.endswith("."):
             text += word if joins or left else f" {word}"
         joins = right
-    return _DASH_BETWEEN_DATES.sub(r" \1 ", _DEBRIS.sub("", text))
+    text = _DEBRIS.sub("", text)
+    return _DASH_BETWEEN_DATES.sub(r" \1 ", text) if language == ENGLISH else _RANGE.sub("–", text)
+
+
+def _joins(word: str, language: str) -> tuple[bool, bool]:
+    """Whether the word joins the one before it, and the one after, in another language."""
+    if language == "fr" and word in "«»;:!?%":
+        return False, False
+    opening, closing = ("„«", "»“”") if language in _LOW_QUOTES else ("„«“", "»”")
+    left = word in closing or bool(_JOINS_LEFT_ELSEWHERE.fullmatch(word))
+    return left, word in opening or bool(_JOINS_RIGHT_ELSEWHERE.fullmatch(word))

@@ -7,6 +7,7 @@ from pathlib import Path
 import luigi
 
 from pipeline.errors import TriplepointError
+from pipeline.languages import ENGLISH
 from pipeline.runtime import cache
 from pipeline.runtime.download import download, download_all
 from pipeline.sources.dbpedia import demo
@@ -65,8 +66,15 @@ class Download(Task):
 
 
 class DownloadDumps(Download):
+    language = luigi.Parameter(default=ENGLISH)
+
+    @property
+    def folder(self) -> Path:
+        chapter = [] if self.language == ENGLISH else [self.language]
+        return cache.folder(self.cache, "download", self.url.rstrip("/"), *chapter)
+
     def fetch(self, out: Path) -> None:
-        download_all(self.url, server_paths(), out)
+        download_all(self.url, server_paths(self.language), out)
 
 
 class DownloadArchive(Download):

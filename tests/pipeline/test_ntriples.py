@@ -120,16 +120,23 @@ def test_a_bad_file_is_refused_by_name(tmp_path, name, data, cause):
         parse_dump("labels", tmp_path / name, tmp_path)
 
 
+def test_a_sorted_dump_is_not_cut_short(tmp_path):
+    (tmp_path / "a.ttl").write_bytes(b"# completed 2016\n# started 2016\n" + LINE)
+    assert len(ours(tmp_path / "a.ttl")[0]) == 1
+
+
 def test_dumps_are_found_under_their_databus_names(tmp_path):
     names = {
         "long_abstracts": "long-abstracts_lang=en.ttl.bz2",
         "mappingbased_objects": "mappingbased-objects_lang=en.ttl.gz",
         "mappingbased_literals": "mappingbased_literals_en.nt",
-        "instance_types": "instance-types_lang=en_specific.ttl.bz2",
+        "instance_types": "instance-types_inference=specific_lang=en.ttl.bzip2",
+        "redirects": "redirects_inference=transitive_lang=en.ttl.bzip2",
         "labels": "labels_lang=en.ttl",
         "ontology": "ontology_type=parsed.nt",
     }
     others = ["labels_lang=de.ttl", "mappingbased-objects_lang=en_disjointDomain.ttl.bz2"]
+    others += ["instance-types_lang=en_transitive.ttl.bz2", "labels_en_uris_de.ttl"]
     for name in [*names.values(), *others]:
         (tmp_path / name).touch()
     assert {dump: path.name for dump, path in locate(tmp_path).items()} == names

@@ -22,6 +22,10 @@ def tokenise(text):
         "Roe F.C. is a club in Washington, D.C. It plays at home.",
         "Roe lies by the airport.A bus stops there.",
         'It is called "Roe." Nobody knows why.',
+        "Run! Hide! Now! is a single. Roe wrote it for Oh! Calcutta in 1969.",
+        "Roe Tower rises to 31 m. It was rebuilt after World War I.",
+        "Roe lies in Hawai ' i. It is a town.",
+        "Roe (a park. It closed) is a place. It is small.",
     ],
 )
 def test_an_abstract_is_cut_after_two_sentences(summary):
@@ -29,8 +33,47 @@ def test_an_abstract_is_cut_after_two_sentences(summary):
     assert first_two(summary) == summary
 
 
-@given(st.text(' .!?\n"(aA1é😀', max_size=40))
-def test_a_summary_is_the_start_of_its_abstract(abstract):
+def test_no_sentence_ends_inside_the_title():
+    summary = "Stop! In the Barn is a film. It won."
+    assert first_two(f"{summary} It is long.", title="Stop! In the Barn (film)") == summary
+
+
+@pytest.mark.parametrize(
+    "abstract",
+    [
+        "Roe\x07 is a\u200b river. It\nfloods.",
+        "Roe is a river. It floods. \n* Upper Roe \n* Lower Roe",
+        '"For the town, see Roe, Ohio." Roe is a river. It floods. It is long.',
+        '"Not to be confused with Rho" Roe is a river. It floods.',
+        "This article is about the river. For other uses, see Rho.Roe is a river. It floods.",
+        '"Roe" redirects here. {{Infobox river|name={{lang|Roe}}}} Roe is a river. It floods.',
+        "Roe () is a [[stream|river]].[1] It floods.<ref>A. B. Doe</ref>[[File:Roe.jpg|thumb|Roe]]",
+        "Roe [a] ( (listen)) is a river. It floods. Coordinates: 51°45′N 1°15′W / 51.75°N 1.25°W",
+    ],
+)
+def test_markup_does_not_reach_the_summary(abstract):
+    assert first_two(abstract) == "Roe is a river. It floods."
+
+
+def test_the_words_that_lead_up_to_a_list_go_with_it():
+    assert first_two("Roe is a river. Its arms are: \n* Upper \n* Lower") == "Roe is a river."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "For All We See is a song. It charted.",
+        "Benzo[a]pyrene is a compound. See No Evil is not.",
+        "printf() is a function. It shows a < b.",
+        "Roe (Persian: می\u200cروم) is a poem. It is not to be confused with Rho.",
+    ],
+)
+def test_prose_that_looks_like_markup_stays(text):
+    assert first_two(text) == text
+
+
+@given(st.text(' .!?"aA1é😀', max_size=40))
+def test_a_summary_of_plain_prose_is_its_start(abstract):
     assert abstract.strip().startswith(first_two(abstract))
 
 

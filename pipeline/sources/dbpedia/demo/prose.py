@@ -12,7 +12,7 @@ from functools import cache
 from random import Random
 from string import Formatter
 
-from pipeline.format.tokens import MONTHS
+from pipeline.languages import MONTHS
 from pipeline.sources.dbpedia.demo.dump import Thing
 
 Sentence = tuple[str, ...]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.errors import TriplepointError
+from pipeline.languages import ENGLISH
 from pipeline.names import DBO, RDF, RDFS
 
 DEFAULT_URL = "https://downloads.dbpedia.org/2016-10"
@@ -33,50 +34,69 @@ DUMPS = {
 }
 
 _ENDING = r"\.(?:ttl|nt)(?:\.bz2|\.bzip2|\.gz)?"
-# The Databus marks variants with tags: instance-types_lang=en_specific.ttl.bz2.
-_ENGLISH = r"[_-](?:lang[=_])?en(?:_specific)?"
 _ONTOLOGY = r"dbpedia[_-][\d.-]+|ontology(?:[_-].*)?"
-# Closures of the same facts, which serve when the plain dump is absent.
-_TRANSITIVE = {
-    "redirects": f"transitive[_-]redirects{_ENGLISH}|redirects{_ENGLISH}_transitive",
-    "instance_types": f"instance[_-]types(?:[_-]transitive{_ENGLISH}|{_ENGLISH}_transitive)",
-}
+# Words in a file's name that mark no other content. The Databus writes them as tags, in any order:
+# instance-types_inference=specific_lang=en.ttl.bzip2.
+_PLAIN_TAGS = {"lang", "inference", "specific", "sorted"}
 
 
-def server_paths() -> dict[str, bool]:
+def server_paths(language: str = ENGLISH) -> dict[str, bool]:
     """Each dump's path under the release's URL, and whether it is required."""
-    return {_server_path(name): not dump.without for name, dump in DUMPS.items()}
+    return {_server_path(name, language): not dump.without for name, dump in DUMPS.items()}
 
 
-def locate(folder: Path) -> dict[str, Path]:
+def locate(folder: Path, language: str = ENGLISH) -> dict[str, Path]:
     """The file of each dump in a folder, which is flat or laid out as the server is."""
     if not folder.is_dir():
         raise TriplepointError(f"--dumps {folder} is not a folder, an http(s) URL or `demo`.")
-    places = [place for place in (folder, folder / "core-i18n" / "en") if place.is_dir()]
-    files = sorted(file for place in places for file in place.iterdir() if file.is_file())
-    found = {}
-    for name in DUMPS:
-        stem = _ONTOLOGY if name == "ontology" else name.replace("_", "[_-]") + _ENGLISH
-        if file := _find(name, stem, files) or _find(name, _TRANSITIVE.get(name, stem), files):
-            found[name] = file
+    places = [place for place in (folder, folder / "core-i18n" / language) if place.is_dir()]
+    files = [f for place in places for f in place.iterdir() if re.search(f"{_ENDING}$", f.name)]
+    files = sorted(filter(Path.is_file, files))
+    found = {name: file for name in DUMPS if (file := _find(name, language, files))}
     missing = [name for name, dump in DUMPS.items() if name not in found and not dump.without]
     if missing:
-        names = ", ".join(Path(_server_path(name)).name for name in missing)
+        names = ", ".join(Path(_server_path(name, language)).name for name in missing)
         raise TriplepointError(
             f"{folder} lacks {names}. Add it there, as bzip2, gzip or unpacked, "
             "or point --dumps at the folder that holds the dumps."
+            + _other_language(folder, language)
         )
     return found
 
 
-def _server_path(name: str) -> str:
-    return "dbpedia_2016-10.nt" if name == "ontology" else f"core-i18n/en/{name}_en.ttl.bz2"
+def _server_path(name: str, language: str) -> str:
+    if name == "ontology":
+        return "dbpedia_2016-10.nt"
+    return f"core-i18n/{language}/{name}_{language}.ttl.bz2"
 
 
-def _find(name: str, stem: str, files: list[Path]) -> Path | None:
-    matches = [file for file in files if re.fullmatch(f"(?:{stem}){_ENDING}", file.name)]
-    if len({re.sub(_ENDING, "", file.name) for file in matches}) > 1:
+def _find(name: str, language: str, files: list[Path]) -> Path | None:
+    wanted = {*name.split("_"), language}
+    if name == "ontology":
+        matches = [file for file in files if re.fullmatch(_ONTOLOGY, _stem(file))]
+    else:
+        matches = [file for file in files if _words(file) == wanted]
+    # A transitive closure of the same facts serves when the plain dump is absent.
+    matches = matches or [file for file in files if _words(file) == {*wanted, "transitive"}]
+    if len(set(map(_stem, matches))) > 1:
         names = " and ".join(file.name for file in matches)
         raise TriplepointError(f"{names} could each be the {name} dump. Move all but one away.")
     # Of a file and its archive, the unpacked one sorts first. It is the one that a user edits.
     return matches[0] if matches else None
+
+
+def _other_language(folder: Path, language: str) -> str:
+    """A hint, if the folder has abstracts, but only in other languages."""
+    files = [*folder.glob("long?abstracts*"), *folder.glob("core-i18n/*/long?abstracts*")]
+    codes = sorted({word for file in files for word in _words(file) - {"long", "abstracts"}})
+    if not codes or language in codes:
+        return ""
+    return f" For the abstracts that it has, give --language {' or '.join(codes)}."
+
+
+def _stem(file: Path) -> str:
+    return re.sub(f"{_ENDING}$", "", file.name)
+
+
+def _words(file: Path) -> set[str]:
+    return set(re.split("[-_=]", _stem(file))) - _PLAIN_TAGS

@@ -44,7 +44,8 @@ class Block(NamedTuple):
 
 def read(path: Path) -> Iterator[Block]:
     """The file's triples. A damaged, cut or empty file is an error."""
-    first_line, unfinished = 1, False
+    first_line = 1
+    unfinished = 0  # counted, because a sorted dump has its `# completed` line first
     for data in _whole_lines(path):
         lines = _split_lines(data)
         is_sound = _is_sound(lines)
@@ -52,7 +53,7 @@ def read(path: Path) -> Iterator[Block]:
         for index in np.flatnonzero(~is_sound).tolist():
             line = lines[index].as_py().strip()
             if line.startswith((b"# started", b"# completed")):
-                unfinished = line.startswith(b"# started")
+                unfinished += 1 if line.startswith(b"# started") else -1
             elif line and not line.startswith(b"#"):
                 malformed.append((first_line + index, line))
         triples = _fields(lines.filter(is_sound), first_line + np.flatnonzero(is_sound))
@@ -63,7 +64,7 @@ def read(path: Path) -> Iterator[Block]:
         yield Block(triples, sorted(malformed))
     if first_line == 1:
         raise TriplepointError(f"{path} is empty. Fetch it again.")
-    if unfinished:
+    if unfinished > 0:
         raise TriplepointError(
             f"{path} is cut short: it has a `# started` line and no `# completed` line. "
             "Fetch it again, or, if you cut it on purpose, delete the `# started` line."

@@ -1,6 +1,7 @@
 """One dump to one Parquet table, with a record of the lines that were skipped."""
 
 import json
+from itertools import repeat
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,7 +10,8 @@ import pyarrow.parquet as pq
 
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import MALFORMED
-from pipeline.names import DBR, shorten
+from pipeline.languages import ENGLISH, language_name
+from pipeline.names import DBR, shorten, title
 from pipeline.sources.dbpedia.dumps import ntriples
 from pipeline.sources.dbpedia.dumps.catalogue import DUMPS
 from pipeline.text.sentences import first_two
@@ -30,7 +32,7 @@ _LINES_BEFORE_VERDICT = 100_000
 _SHOWN_BYTES = 2000
 
 
-def parse_dump(name: str, path: Path | None, out: Path) -> None:
+def parse_dump(name: str, path: Path | None, out: Path, language: str = ENGLISH) -> None:
     """Parse the dump `name`. An optional dump that is absent gives an empty table."""
     sound = kept = malformed = 0
     with (
@@ -38,7 +40,7 @@ def parse_dump(name: str, path: Path | None, out: Path) -> None:
         (out / MALFORMED).open("wb") as skipped,
     ):
         for block in ntriples.read(path) if path else ():
-            table = _wanted(name, block.triples)
+            table = _wanted(name, block.triples, language)
             writer.write_table(table)
             skipped.writelines(b"%d: %s\n" % (n, s[:_SHOWN_BYTES]) for n, s in block.malformed)
             sound, kept = sound + len(block.triples), kept + len(table)
@@ -54,8 +56,10 @@ def parse_dump(name: str, path: Path | None, out: Path) -> None:
         )
     if not kept and (sound or not DUMPS[name].without):
         predicate = DUMPS[name].predicate
-        wanted = f"English {shorten(predicate)} triple" if predicate else "triple"
-        raise TriplepointError(f"{path} holds no {wanted}. Check that it is the whole {name} dump.")
+        wanted = f"{language_name(language)} {shorten(predicate)} triple" if predicate else "triple"
+        raise TriplepointError(
+            f"{path} holds no {wanted}. Check --language, and that it is the whole {name} dump."
+        )
     (out / COUNTS).write_text(json.dumps({"lines": sound + malformed, "malformed": malformed}))
 
 
@@ -68,14 +72,18 @@ def compact(iris: pa.Array) -> pa.Array:
     return pc.if_else(is_resource, names, pc.binary_join_element_wise("<", iris, ""))
 
 
-def _wanted(name: str, triples: pa.Table) -> pa.Table:
+def _wanted(name: str, triples: pa.Table, language: str) -> pa.Table:
     if predicate := DUMPS[name].predicate:
-        english = pc.field("language").is_null() | pc.starts_with(pc.field("language"), "en")
-        triples = triples.filter((pc.field("predicate") == predicate) & english)
+        tag = pc.field("language")
+        in_language = tag.is_null() | (tag == language) | pc.starts_with(tag, f"{language}-")
+        triples = triples.filter((pc.field("predicate") == predicate) & in_language)
     objects = triples["object"].combine_chunks()
     is_entity = triples["datatype"].is_null().combine_chunks()
     if name == "long_abstracts":
-        objects = pa.array(map(first_two, objects.to_pylist()), pa.string())
+        titles = map(title, triples["subject"].to_pylist())
+        objects = pa.array(
+            map(first_two, objects.to_pylist(), repeat(language), titles), pa.string()
+        )
     elif name != "instance_types" and pc.any(is_entity).as_py():
         objects = pc.if_else(is_entity, compact(objects), objects)
     subjects = compact(triples["subject"].combine_chunks())

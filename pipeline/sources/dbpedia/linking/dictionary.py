@@ -83,7 +83,8 @@ def _gather_evidence(db: "Connection") -> None:
             UNION ALL
             SELECT id, label, 0, 1 FROM entity
             UNION ALL
-            SELECT id, replace(name, '_', ' '), 0, 2 FROM name WHERE redirect
+            SELECT id, replace(regexp_replace(name, '^<.*?/resource/', ''), '_', ' '), 0, 2
+            FROM name WHERE redirect
             UNION ALL
             SELECT id, trim(unnest(regexp_split_to_array(literal, '[,;/()]| or '))), 0, 3
             FROM triple JOIN term ON predicate = code WHERE term = '{DBO}demonym'
