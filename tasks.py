@@ -5,6 +5,7 @@ import luigi
 from pipeline.workflow import defaults
 from pipeline.workflow.dbpedia import DBpediaGoal
 from pipeline.workflow.webnlg import WebNLGGoal
+from pipeline.workflow.websplit import WebSplitGoal
 from triplepoint.comparison.tasks import CompareSystems  # noqa: F401
 
 defaults.configure()
@@ -28,3 +29,9 @@ class BuildWebNLGCorpus(WebNLGGoal):
     """The WebNLG 2017 challenge's data, with its official splits."""
 
     out = luigi.Parameter(default="data/webnlg", description="The corpus folder")
+
+
+class BuildSplitCorpus(WebSplitGoal):
+    """WebSplit: WebNLG's one-sentence texts, each with its rephrasings in several sentences."""
+
+    out = luigi.Parameter(default="data/websplit", description="The corpus folder")

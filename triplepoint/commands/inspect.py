@@ -44,12 +44,18 @@ def inspect(
     as_json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
 ) -> None:
     """Show a corpus's statistics, or how an entity's triples align with its summary."""
+    from pipeline.format.websplit import SplitManifest
     from triplepoint.display.terminal import print_in_utf8
     from triplepoint.inspection.corpus import open_corpus
+    from triplepoint.inspection.websplit import websplit_tables
 
     print_in_utf8()
-    opened = open_corpus(corpus)
     format_ = Format.JSON if as_json else format_
+    if websplit := SplitManifest.find(corpus):
+        shown = websplit_tables(corpus, websplit, entity, sample, seed, class_, split)
+        _show_tables(shown, format_, {table.name: table.records() for table in shown})
+        return
+    opened = open_corpus(corpus)
     if forms:
         _show_forms(opened, entity, format_)
     elif sample or (entity is None and (class_ or split)):
