@@ -9,7 +9,7 @@ import sacrebleu
 
 from model.evaluation.outputs import read_outputs
 from model.evaluation.split import Split
-from model.evaluation.webnlg import Challenge
+from model.evaluation.webnlg import Challenge, group_subsets
 from model.metrics.measures import value
 from model.metrics.overlap import count_overlap
 from model.metrics.recipes import WEBNLG
@@ -74,7 +74,9 @@ def against_sacrebleu(release: Path, files: list[Path]) -> None:
 
     def our_bleu() -> list[float]:
         counts = count_overlap(outputs, references, WEBNLG, ["bleu4"])
-        challenge = Challenge(dict(zip(map(str, files), counts, strict=True)), seen)
+        challenge = Challenge(
+            dict(zip(map(str, files), counts, strict=True)), group_subsets(seen), WEBNLG
+        )
         return [s["bleu"] for file in challenge.systems for s in challenge.scores(file).values()]
 
     def their_bleu() -> list[float]:
@@ -82,7 +84,7 @@ def against_sacrebleu(release: Path, files: list[Path]) -> None:
         return [
             bleu.corpus_score([texts[row] for row in rows], streams(rows, "")).score
             for texts in outputs
-            for rows in map(list, Challenge({}, seen).subsets.values())
+            for rows in map(list, Challenge({}, group_subsets(seen), WEBNLG).subsets.values())
         ]
 
     def our_ter() -> list[float]:

@@ -24,6 +24,8 @@ def read_outputs(path: Path, expected: int) -> list[str]:
         raise TriplepointError(f"{path} is not UTF-8 text ({error}). Save it as UTF-8.") from error
     # Not `splitlines`, which also breaks at characters that a text may hold.
     lines = text.removesuffix("\n").split("\n") if text else []
+    while len(lines) > expected and not lines[-1].strip():
+        lines.pop()
     if len(lines) != expected:
         blank = sum(not line.strip() for line in lines)
         raise TriplepointError(

@@ -28,7 +28,7 @@ class Results:
 
     @cached_property
     def challenge(self) -> Challenge:
-        return Challenge(self.systems, self.split.rows["seen"].to_pylist())
+        return Challenge(self.systems, self.split.groups["subset"], self.split.recipe)
 
     def values(self, system: str, rows: Rows = ALL) -> dict[str, float]:
         return _values(self.systems[system], rows)
@@ -72,7 +72,7 @@ class Results:
             name: signature(name, split.recipe) for name in split.recipe.measures if name in values
         }
         figures["absent"] = self.absent_for(system)
-        if split.is_webnlg:
+        if split.recipe.challenge:
             figures["webnlg"] = self.challenge.scores(system)
         figures["slot_ranks"] = slot_ranks(self.systems[system])
         figures["references"]["slot_ranks"] = slot_ranks(self.references)

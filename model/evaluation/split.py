@@ -12,17 +12,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.evaluation.outputs import read_outputs
+from model.evaluation.webnlg import group_subsets
 from model.inputs.evidence import Evidence, Wording
+from model.inputs.triple_labels import labels_with_class
 from model.metrics import overlap, recipes
 from model.metrics.faithfulness import blemishes, grounding
 from model.metrics.faithfulness.slot_ranks import count_slot_ranks
 from model.metrics.measures import Counts
-from model.run import Run
+from model.run import Run, is_untrained_system
 from model.systems import registration
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder
-from pipeline.format.input import INPUT_COLUMNS
-from pipeline.names import shorten
+from pipeline.format.input import INPUT_COLUMNS, Input
+from pipeline.names import shorten, without_bracket
 
 RANDOM_DRAWS = 10
 
@@ -40,9 +42,8 @@ class Split:
                 f"The {name} split of {corpus} is empty. Choose another --split, or build a "
                 "larger corpus."
             )
-        self.is_webnlg = self.corpus.manifest.name == "webnlg"
-        summaries = recipes.MASKED_SUMMARIES if self.corpus.lexicon.paper else recipes.SUMMARIES
-        self.recipe = recipes.WEBNLG if self.is_webnlg else summaries
+        self.traits = self.corpus.manifest.traits
+        self.recipe = recipes.recipe_for(self.traits, masked=self.corpus.lexicon.paper)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -50,16 +51,29 @@ class Split:
     @cached_property
     def references(self) -> list[list[str]]:
         rows = self.rows.select(["summary", "references"]).to_pylist()
-        return [row["references"] or [row["summary"]] for row in rows]
+        return [row["references"] or [row["summary"] or ""] for row in rows]
+
+    def require_references(self) -> None:
+        if bare := sum(not "".join(texts).strip() for texts in self.references):
+            raise TriplepointError(
+                f"{bare:,} of the {len(self):,} {self.name} inputs of {self.corpus.path} have no "
+                "reference text to be scored against. Choose another --split, or build the corpus "
+                "from data with references."
+            )
+
+    @cached_property
+    def inputs(self) -> list[Input]:
+        return Input.all_of(self.rows.select(INPUT_COLUMNS))
 
     @cached_property
     def groups(self) -> dict[str, dict[str, np.ndarray]]:
         """For each break-down, the rows of each of its groups."""
-        column, names = "biography", ("other", "biographies")
-        if self.is_webnlg:
-            column, names = "seen", ("unseen", "seen")
-        subsets = _group([names[bool(flag)] for flag in self.rows[column].to_pylist()])
-        classes = self.rows["category" if self.is_webnlg else "type"].to_pylist()
+        if self.traits.complete_texts:
+            subsets = group_subsets(self.rows["seen"].to_pylist())
+        else:
+            people = self.rows["biography"].to_pylist()
+            subsets = _group(["biographies" if person else "other" for person in people])
+        classes = pc.coalesce(self.rows["category"], self.rows["type"]).to_pylist()
         by_class = _group([shorten(name or "no class") for name in classes])
         by_size = _group(pc.list_value_length(self.rows["triples"]).to_pylist())
         return {
@@ -70,7 +84,7 @@ class Split:
 
     def outputs(self, source: Path, beam: int = 8, device: str = "auto") -> Draws:
         """The texts that a run folder generates, or that a file holds."""
-        if not source.is_dir():
+        if not is_run(source):
             return [read_outputs(source, len(self))]
         run = Run.load(source, device)
         seeds = range(RANDOM_DRAWS if registration(run.system).draws_at_random else 1)
@@ -79,8 +93,12 @@ class Split:
 
     def count(self, systems: Sequence[Draws], measures: Sequence[str]) -> list[Counts]:
         """Each system's counts, for the overlap `measures` and for the automatic ones."""
+        self.require_references()
         outputs = [texts for draws in systems for texts in draws]
-        overlaps = iter(overlap.count_overlap(outputs, self.references, self.recipe, measures))
+        tables = list(map(_table, self.inputs)) if set(recipes.PARENT) & set(measures) else []
+        overlaps = iter(
+            overlap.count_overlap(outputs, self.references, self.recipe, measures, tables)
+        )
         counted = []
         for draws in systems:
             own = list(islice(overlaps, len(draws)))
@@ -120,9 +138,19 @@ class Split:
             "repetition": blemishes.count_repetition(wording, evidence),
             "slot_ranks": count_slot_ranks(text, evidence, self.corpus.lexicon.q),
         }
-        if self.is_webnlg:  # a summary is free to leave entities out
+        if self.traits.complete_texts:  # a summary is free to leave entities out
             counts["missing"] = grounding.count_missing(named, evidence)
         return counts
+
+
+def is_run(source: Path) -> bool:
+    """Whether it is a run's folder, or the name of a system that needs no training."""
+    return source.is_dir() or (is_untrained_system(source) and not source.exists())
+
+
+def _table(source: Input) -> list[str]:
+    """The input as PARENT reads it."""
+    return [f"{without_bracket(s)} {without_bracket(o)}" for s, _, o in labels_with_class(source)]
 
 
 def _is_lowercased(texts: list[str]) -> bool:

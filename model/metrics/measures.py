@@ -9,7 +9,7 @@ import numpy as np
 from model.metrics.reference import meteor, ngrams
 
 Counts = dict[str, np.ndarray]
-"""One system's counts by kind, each [draws, texts, columns]. Only `random` has several draws."""
+"""One system's counts by kind, each [draws, texts, columns]. Most systems have one draw."""
 
 Rows = np.ndarray | slice
 ALL = slice(None)
@@ -24,8 +24,9 @@ class Measure:
     lower_is_better: bool = False
 
 
-def _share(totals: np.ndarray) -> np.ndarray:
-    return 100 * ngrams.ratio(totals[..., 0], totals[..., 1])
+def _share(totals: np.ndarray, column: int = 0) -> np.ndarray:
+    """A column as a percentage of the last one."""
+    return 100 * ngrams.ratio(totals[..., column], totals[..., -1])
 
 
 OVERLAP = {
@@ -33,6 +34,10 @@ OVERLAP = {
     "rouge_l": Measure("ROUGE-L", "rouge", _share),
     "meteor": Measure("METEOR", "meteor", meteor.meteor),
     "chrf": Measure("chrF", "chrf", ngrams.chrf),
+    "chrf++": Measure("chrF++", "chrf++", ngrams.chrf),
+    "parent": Measure("PARENT", "parent", _share),
+    "parent_precision": Measure("PARENT-P", "parent", partial(_share, column=1)),
+    "parent_recall": Measure("PARENT-R", "parent", partial(_share, column=2)),
     "ter": Measure("TER", "ter", _share, lower_is_better=True),
 }
 AUTOMATIC = {

@@ -15,6 +15,7 @@ from model.metrics.measures import value
 from model.metrics.reference import meteor
 from model.metrics.reference.ter import count_ter
 from pipeline.errors import TriplepointError
+from pipeline.format.traits import Traits
 
 
 def sentences(least=1, most=14):
@@ -125,6 +126,58 @@ def test_the_papers_recipe_masks_numbers_on_both_sides():
     pair = "Born 0 May <year>, she won 0 in 1971.", ["Born 12 May 1950, she won 2.5 in 1980."]
     assert score([pair], ["bleu4"], recipes.MASKED_SUMMARIES) == [100]
     assert score([pair], ["bleu4"]) == [0]
+
+
+def parent(output, references, table):
+    names = recipes.PARENT
+    (counts,) = overlap.count_overlap([[output]], [references], recipes.SUMMARIES, names, [table])
+    return [value(counts, name) / 100 for name in names]
+
+
+def test_parent_on_an_example_worked_by_hand():
+    # Output bigrams: "ann was" and "was born" match, "born near" is not entailed, "near oslo" half.
+    f, p, r = parent("Ann was born near Oslo", ["Ann was born in Oslo"], ["Ann Oslo", "Ann 1950"])
+    assert p == pytest.approx((4 / 5 * 2.5 / 4 * (4 / 3) / 3 * 1 / 4) ** (1 / 4))
+    assert r == pytest.approx((1 * 1 / 2 * 1 / 2 * 1e-5) ** (1 / 8) * (3 / 4) ** (1 / 2))
+    assert f == pytest.approx(2 * p * r / (p + r))
+
+
+def test_parent_rewards_a_fact_that_the_reference_lacks_and_not_an_invention():
+    reference, table = ["Ann was born in Oslo"], ["Ann Oslo", "Ann 1950"]
+    bare, true, false = (
+        parent(f"Ann was born in Oslo {end}", reference, table)[0] for end in ("", "1950", "1951")
+    )
+    assert true > bare > false
+    assert parent("", reference, table)[0] == 0
+
+
+def test_parent_takes_the_best_reference():
+    texts = ["Oslo is the birthplace of Ann", "Ann was born in Oslo"]
+    assert parent(texts[1], texts, ["Ann Oslo"]) == pytest.approx([1, 1, 1])
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "tokens"),
+    [
+        ("ru", "Йошкар-Ола — город, 1,5 км.", "йошкар - ола — город , 1,5 км ."),
+        ("hi", "दिल्ली भारत में है।", "दिल्ली भारत में है ।"),
+        ("ja", "東京はTokyo。", "東 京 は tokyo 。"),
+    ],
+)
+def test_other_languages_keep_their_script_and_get_no_english_meteor(language, text, tokens):
+    for name in ("summaries", "webnlg-2017"):
+        recipe = recipes.recipe_for(Traits(recipe=name, language=language))
+        assert recipe.normalise(text) == tokens
+        assert "meteor" not in recipe.measures + recipe.challenge
+
+
+@given(corpora)
+def test_the_2020_recipe_equals_sacrebleus_defaults(pairs):
+    pairs = [*pairs, ("It's A b (c), 1.5-d.", ["It's a b (c), 1.5-d!", "Other."])]
+    bleu = sacrebleu.corpus_bleu(*as_sacrebleu(pairs))
+    chrf = sacrebleu.corpus_chrf(*as_sacrebleu(pairs), word_order=2)
+    ours = score(pairs, ["bleu4", "chrf++"], recipes.WEBNLG_2020)
+    assert ours == pytest.approx([bleu.score, chrf.score])
 
 
 def test_counts_are_the_same_on_several_cores(monkeypatch):

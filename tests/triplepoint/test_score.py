@@ -68,7 +68,7 @@ def test_an_unknown_metric_is_refused(release):
 
 @pytest.mark.parametrize("start", ["", "\ufeff"])
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
-@pytest.mark.parametrize("final", [0, 1])
+@pytest.mark.parametrize("final", [0, 1, 3])
 def test_line_ends_and_a_bom_change_nothing(tmp_path, start, end, final):
     lines = ["one", "", "thr\u2028ee"]
     (tmp_path / "a").write_bytes((start + end.join(lines) + end * final).encode())
@@ -85,7 +85,7 @@ def test_json_lines_are_not_scored_as_text(tmp_path):
     ("content", "message"),
     [
         (b"a\nb\n", "has 2 lines, but there are 3 inputs"),
-        (b"a\nb\nc\n\n", r"has 4 lines \(1 blank\)"),
+        (b"a\n\nb\nc\n\n", r"has 4 lines \(1 blank\)"),
         (b"", "has 0 lines"),
         ("a\nb\nc".encode("utf-16"), "not UTF-8"),
         (b"a\n" + b"b " * 20_000 + b"\nc", "line 2, is over 20,000 characters"),
@@ -107,7 +107,7 @@ def test_normalised_references_equal_the_organisers(real_data):
 
 def test_all_27_published_bleu_cells_and_the_significance_groups(real_data):
     files = [str(real_data / f"webnlg/outputs/{name}.txt") for name in PUBLISHED_BLEU]
-    challenge = score_files(real_data / "webnlg", files, ["bleu4"])
+    challenge = score_files(real_data / "webnlg", files, ["bleu"])
     cells = [[round(s["bleu"], 2) for s in challenge.scores(file).values()] for file in files]
     assert cells == list(PUBLISHED_BLEU.values())
     groups = [(1, 1), (2, 2), (3, 3), (4, 5), (4, 5), (6, 6), (7, 7), (8, 8), (9, 9)]

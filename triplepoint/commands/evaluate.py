@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    run: Annotated[Path, typer.Argument(help="A run folder, or a file with one output a line.")],
+    run: Annotated[
+        Path, typer.Argument(help="A run folder, plain, or a file with one output a line.")
+    ],
     corpus: Annotated[Path, typer.Argument(help="A corpus folder.")],
     split: Annotated[str, typer.Option(help="train, validation or test.")] = "test",
     against: Annotated[
@@ -38,20 +40,22 @@ def evaluate(
     """Score a system's texts against a corpus's references and against its triples."""
     from model.evaluation.outputs import write_outputs
     from model.evaluation.results import Results
-    from model.evaluation.split import Split
+    from model.evaluation.split import Split, is_run
     from model.metrics import overlap
 
     paths = [run, against] if against else [run]
     for path in paths:
-        if not path.exists():
+        if not (path.exists() or is_run(path)):
             raise TriplepointError(
                 f"{path} does not exist. Give a run folder or a file of outputs."
             )
     if run == against:
         raise TriplepointError(f"--against is {run} itself. Give another run or file.")
     inputs = Split(corpus, split)
+    if not predictions:
+        inputs.require_references()
     # A file comes first, so that a mistake in it does not show only after a run has decoded.
-    texts = {path: inputs.outputs(path, beam, device) for path in sorted(paths, key=Path.is_dir)}
+    texts = {path: inputs.outputs(path, beam, device) for path in sorted(paths, key=is_run)}
     systems = {str(path): texts[path] for path in paths}
     if predictions:
         write_outputs(predictions, texts[run][0], overwrite)

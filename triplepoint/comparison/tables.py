@@ -16,7 +16,7 @@ REFERENCES = "(references)"
 
 def main_tables(results: Results) -> list[Table]:
     tables = [_scores(results), _automatic(results)]
-    if results.split.is_webnlg:
+    if results.split.recipe.challenge:
         return tables + challenge_tables(results.challenge)
     return tables + _biographies(results)
 
@@ -94,7 +94,7 @@ def _automatic(results: Results) -> Table:
 def _biographies(results: Results) -> list[Table]:
     """The paper's Table 6, unless every input is a biography or none is."""
     subsets, names = results.split.groups["subset"], _names(results, OVERLAP)
-    if len(subsets) < 2:
+    if len(subsets) < 2 or "biographies" not in subsets:
         return []
     people = subsets["biographies"]
     rows = _rows(results, names, lambda s, name: cell(value(results.systems[s], name, people)))

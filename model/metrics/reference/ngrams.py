@@ -21,9 +21,14 @@ def count_bleu(
     return _count(metric, outputs)
 
 
-def count_chrf(outputs: Sequence[Sequence[str]], references: Sequence[Sequence[str]]) -> np.ndarray:
-    """[systems, texts, 18]: character n-grams of output, reference and both, for n = 1 to 6."""
-    return _count(CHRF(references=_by_rank(references)), outputs)
+def count_chrf(
+    outputs: Sequence[Sequence[str]], references: Sequence[Sequence[str]], word_order: int = 0
+) -> np.ndarray:
+    """[systems, texts, 18]: character n-grams of output, reference and both, for n = 1 to 6.
+
+    chrF++ adds the same three counts for words and for pairs of words.
+    """
+    return _count(CHRF(word_order=word_order, references=_by_rank(references)), outputs)
 
 
 def bleu(totals: np.ndarray, order: int) -> np.ndarray:

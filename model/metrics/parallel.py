@@ -12,7 +12,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
-def spread(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
+def parallel_map(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
     """`map`, in several processes if there are jobs and cores enough."""
     workers = min(threads(), len(jobs))
     if workers < 2:

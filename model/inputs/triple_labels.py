@@ -1,0 +1,35 @@
+"""A triple in words, for a pretrained model to read or for a text to be compared with."""
+
+from pipeline.format import literals
+from pipeline.format.input import Input
+from pipeline.format.slots import InputTriple
+from pipeline.names import spelt_out
+
+Labels = tuple[str, str, str]
+"""Subject, predicate and object."""
+
+
+def labels_of(triple: InputTriple, source: Input) -> Labels:
+    object_ = literal_in_words(triple.object, triple.datatype) if triple.datatype else None
+    predicate = name_in_words(source.label_of(triple.predicate))
+    return source.label_of(triple.subject), predicate, object_ or source.label_of(triple.object)
+
+
+def labels_with_class(source: Input) -> list[Labels]:
+    """All that the input says: its triples in order, then the item's class if it has one."""
+    labels = [labels_of(triple, source) for triple in source.triples]
+    if source.type:
+        labels.append((source.label, "type", name_in_words(source.label_of(source.type))))
+    return labels
+
+
+def name_in_words(name: str) -> str:
+    """`UTC offset` for the predicate or class `UTCOffset`."""
+    words = spelt_out(name.replace("_", " ")).split()
+    return " ".join(word if word[1:].isupper() else word.lower() for word in words)
+
+
+def literal_in_words(literal: str, datatype: str) -> str:
+    """A date is written out, and a number keeps the digits that it was given."""
+    forms = literals.read(literal, datatype).forms
+    return forms.get("unit") or forms.get("given") or next(iter(forms.values()), literal)
