@@ -22,6 +22,7 @@ class BuildBiographiesCorpus(DBpediaGoal):
     """The articles whose class descends from dbo:Person."""
 
     corpus_name = "biographies"
+    biographies_only = True
     out = luigi.Parameter(default="data/biographies", description="The corpus folder")
 
 

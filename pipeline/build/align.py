@@ -2,6 +2,8 @@
 
 import json
 from collections import Counter
+from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,11 +14,15 @@ import pyarrow.parquet as pq
 from pipeline.build.articles import Article, Articles
 from pipeline.build.targets import Targets
 from pipeline.format import corpus
-from pipeline.format.slots import InputTriple, Lexicon, Slotter, bound, usable
+from pipeline.format.slots import Entity, InputTriple, Lexicon, Slotter, bound, usable
 from pipeline.format.tokens import ITEM, MONTHS, NUMBER, slot_token, tuple_token
+from pipeline.format.traits import Traits
+from pipeline.names import title
 from pipeline.text.phrases import occurrences, without_overlaps
 
 SLOT_RANKS = "slot_ranks.json"
+
+_title = lru_cache(maxsize=1 << 17)(title)
 
 
 class Mention(NamedTuple):
@@ -27,7 +33,7 @@ class Mention(NamedTuple):
     triple: int | None = None
 
 
-def align_shard(shard: Articles, lexicon: Lexicon, e_min: int, out: Path) -> None:
+def align_shard(shard: Articles, lexicon: Lexicon, traits: Traits, e_min: int, out: Path) -> None:
     """Write the shard's examples by split, its part of the index, and its tallies."""
     slotter = Slotter(lexicon, shard.entities)
     targets, rows, index = Targets(), [], []
@@ -85,8 +91,23 @@ def align(article: Article, slotter: Slotter, e_min: int) -> dict[str, Any] | No
         "slots": slots,
         "mentions": mentions,
         "biography": article.biography,
+        "labels": _labels(article, inputs, slotter.entities),
         **(article.benchmark or {}),
     }
+
+
+def _labels(
+    article: Article, triples: list[InputTriple], entities: Mapping[str, Entity]
+) -> list[tuple[str, str]]:
+    """The labels of an input's entities, predicates and classes, unless their IRIs spell them."""
+    iris = [article.type]
+    for triple in triples:
+        iris += triple.subject, triple.predicate, None if triple.datatype else triple.object
+        iris.append(triple.type)
+    known = (iri for iri in dict.fromkeys(iris) if iri and iri in entities and iri != article.item)
+    return [
+        (iri, label) for iri in known if (label := entities[iri].label) and label != _title(iri)
+    ]
 
 
 def _mentions(

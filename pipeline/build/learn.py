@@ -4,17 +4,19 @@ import json
 import math
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from pipeline.build.articles import Article, Articles
+from pipeline.build.completeness import count_said, is_complete
 from pipeline.build.tallies import tallies, write_tally
 from pipeline.errors import TriplepointError
 from pipeline.format import corpus, literals
 from pipeline.format.slots import Lexicon, prepare
+from pipeline.format.traits import Traits
 from pipeline.runtime import engine
 from pipeline.text.phrases import occurrences
 
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection as Connection
 
 _FINDINGS = "findings.json"
+_TRAITS = "traits.json"
 _TEXT = pa.string()
 
 
@@ -36,10 +39,17 @@ class Findings:
     q_mean: float
     q_mean_frequent: float
     coverage: list[float]
+    triples_said: float
+    other_words: float
 
     @classmethod
     def load(cls, folder: Path) -> "Findings":
         return cls(**json.loads((folder / _FINDINGS).read_bytes()))
+
+
+def learnt_traits(folder: Path) -> Traits:
+    """The source's traits, with those that `learn_lexicon` measured."""
+    return Traits(**json.loads((folder / _TRAITS).read_bytes()))
 
 
 def triple_bounds(least: int, mean: float, deviation: float) -> tuple[int, int]:
@@ -58,9 +68,10 @@ def count_shard(shard: Articles, paper: bool, out: Path) -> None:
     entities: Counter = Counter()
     styles: Counter = Counter()
     inputs: Counter = Counter()
-    for article in shard.articles:
-        if article.dropped or article.split != "train":
-            continue
+    said: Counter = Counter()
+    kept = [article for article in shard.articles if not article.dropped]
+    for article in (article for article in kept if article.split == "train"):
+        said.update(count_said(article, shard.entities))
         item, text = article.item, article.summary
         triples = prepare(article.triples, paper)
         inputs[tuple(t.predicate for t in triples)] += 1
@@ -80,38 +91,48 @@ def count_shard(shard: Articles, paper: bool, out: Path) -> None:
     write_tally(entities, {"entity": _TEXT}, out / "entities")
     write_tally(styles, dict.fromkeys(("predicate", "style"), _TEXT), out / "styles")
     write_tally(inputs, {"predicates": pa.list_(_TEXT)}, out / "inputs")
+    write_tally(said, {"key": _TEXT}, out / "said")
+    write_tally(Counter(len(a.triples) for a in kept), {"triples": pa.int64()}, out / "sizes")
 
 
 def learn_lexicon(
     shards: list[Path],
     out: Path,
+    traits: Traits,
     *,
     paper: bool,
     q: int | None,
     classes: Mapping[str, int],
-    whole_inputs_up_to: int | None = None,
+    whole_inputs: bool,
+    measure_completeness: bool,
 ) -> None:
-    """Add up the shards' tallies. With `whole_inputs_up_to`, no triple is ever left out."""
-    with engine.connect(out, **tallies(shards, "forms", "entities", "styles", "inputs")) as db:
+    """Add up the shards' tallies. With `whole_inputs`, no triple is ever left out."""
+    names = "forms", "entities", "styles", "inputs", "said", "sizes"
+    with engine.connect(out, **tallies(shards, *names)) as db:
+        said = Counter(dict(db.sql("SELECT key, sum(count) FROM said GROUP BY key").fetchall()))
+        completeness = said["said"] / (said["triples"] or 1), said["words"] / (said["said"] or 1)
+        if measure_completeness:
+            traits = replace(traits, complete_texts=is_complete(*completeness))
+        # A complete text would say any triple that was cut from its input.
+        whole_inputs = whole_inputs or traits.complete_texts
         threshold = frequent_threshold(
             db.sql("SELECT sum(count) FROM inputs").fetchall()[0][0] or 0
         )
-        predicates, least, mean, deviation = _measure_inputs(
-            db, 1 if whole_inputs_up_to else threshold
-        )
+        predicates, least, mean, deviation = _measure_inputs(db, 1 if whole_inputs else threshold)
         e_min, e_max = triple_bounds(least, mean, deviation)
         # An entity seen once is never frequent: its slots would give its one article's text away.
         _rank_forms(db, max(threshold, 2))
         q_mean, q_mean_frequent, coverage = _measure_forms(db)
         q = q or math.ceil(q_mean)
-        if whole_inputs_up_to:
+        if whole_inputs:
+            largest = db.sql("SELECT max(triples) FROM sizes").fetchall()[0][0]
             # Two slots at least, so that one triple can offer both of its ends.
-            e_min, e_max, q = 1, whole_inputs_up_to, max(q, 2)
+            e_min, e_max, q = 1, largest, max(q, 2)
         lexicon = Lexicon(
             q=q,
             e_max=e_max,
             paper=paper,
-            predicates=None if whole_inputs_up_to else predicates,
+            predicates=None if whole_inputs else predicates,
             forms=_frequent_forms(db, q, least=1 if paper else 2),
             styles=_ranked_styles(db),
             classes=classes,
@@ -122,7 +143,9 @@ def learn_lexicon(
         """).to_arrow_table()
     corpus.write_parquet(table.cast(corpus.SURFACE_FORM), out / corpus.SURFACE_FORMS, 1 << 15)
     lexicon.save(out / corpus.LEXICON)
-    findings = Findings(e_min, mean, deviation, threshold, q_mean, q_mean_frequent, coverage)
+    forms = q_mean, q_mean_frequent, coverage
+    findings = Findings(e_min, mean, deviation, threshold, *forms, *completeness)
+    (out / _TRAITS).write_text(json.dumps(asdict(traits)))
     (out / _FINDINGS).write_text(json.dumps(asdict(findings)))
 
 
@@ -158,7 +181,8 @@ def _measure_inputs(db: "Connection", threshold: int) -> tuple[frozenset[str], i
     if not articles:
         raise TriplepointError(
             "No article with a usable triple falls in the training split. "
-            "Raise --limit, or check that the dumps describe the same entities."
+            "Give more articles (or a higher --limit), and check that the texts name the entities "
+            "that the triples describe."
         )
     known = frozenset(predicate for (predicate,) in db.table("known").fetchall())
     return known, least, total / articles, math.sqrt(squares * articles - total**2) / articles

@@ -36,6 +36,8 @@ class Provenance:
     settings: dict[str, Any]
     inputs: dict[str, dict[str, Any]]
     traits: Traits
+    about: str
+    notes: list[str]
 
 
 def publish(shards: list[Path], learnt: Path, provenance: Provenance, out: Path) -> None:

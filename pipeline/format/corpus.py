@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -66,6 +66,7 @@ EXAMPLE = pa.schema(
         # Format 1 lacks the rest, which then read as null.
         ("labels", pa.list_(LABEL)),
         ("supported", pa.list_(SUPPORTED_SENTENCE)),
+        ("subset", pa.string()),  # of WebNLG 2020's test set
     ]
 )
 # One row for each example and each dropped article, to find either without reading the shards.
@@ -93,8 +94,8 @@ SURFACE_FORM = pa.schema(
 
 DROP_REASONS = {
     "not_a_biography": "its class does not descend from dbo:Person",
-    "no_triples": "it has no mapping-based triple",
-    "empty_summary": "its abstract holds no text",
+    "no_triples": "it has no triple",
+    "empty_summary": "it has no text",
     "summary_too_long": "its first two sentences pass 2,000 characters",
     "rejected_by_spotlight": "the Spotlight server rejects its text",
     "item_not_found": "its main entity was not found in its summary",
@@ -128,12 +129,16 @@ class Statistics:
     """The ten commonest, each with its share from 0 to 1, as in the next two."""
     top_triple_entities: list[tuple[str, float]]
     top_summary_entities: list[tuple[str, float]]
+    triples_said: float | None = None
+    """The share of training triples whose other end the text names. Format 1 lacks it."""
+    other_words: float | None = None
+    """A training text's words outside its input's terms, for each triple that it says."""
 
 
 @dataclass(frozen=True)
 class Manifest:
     name: str
-    """`full`, `biographies` or `webnlg`."""
+    """Such as `full`, `webnlg` or `pairs`. It is for people: behaviour follows `traits`."""
     fingerprint: str
     """Changes whenever the settings, the inputs or the code's stages change the corpus."""
     articles: int
@@ -150,6 +155,10 @@ class Manifest:
     """Each file of the folder but the manifest, with its size in bytes."""
     statistics: Statistics
     traits: Traits
+    about: str = ""
+    """What the data is and whose, for the dataset card."""
+    notes: list[str] = field(default_factory=list)
+    """What its builder should know about this build."""
     format_version: int = FORMAT_VERSION
 
     def save(self, folder: Path) -> None:
@@ -220,9 +229,9 @@ class CorpusFolder:
 
 def with_new_columns(table: pa.Table, columns: Sequence[str] | None = None) -> pa.Table:
     """Rows of an earlier format, with null for each of `columns` that a later one added."""
-    for field in EXAMPLE:
-        if field.name in (columns or EXAMPLE.names) and field.name not in table.column_names:
-            table = table.append_column(field, pa.nulls(len(table), field.type))
+    for column in EXAMPLE:
+        if column.name in (columns or EXAMPLE.names) and column.name not in table.column_names:
+            table = table.append_column(column, pa.nulls(len(table), column.type))
     return table
 
 
@@ -239,7 +248,7 @@ def write_parquet(table: pa.Table, path: Path, rows_per_group: int = 2048) -> No
     """Small row groups make one example quick to fetch; checksums make damage show."""
     options = {"compression": "zstd", "write_page_checksum": True}
     # Nobody filters on what is in a list, so its minima and maxima are not worth their time.
-    flat = [field.name for field in table.schema if not pa.types.is_nested(field.type)]
+    flat = [each.name for each in table.schema if not pa.types.is_nested(each.type)]
     pq.write_table(table, path, row_group_size=rows_per_group, write_statistics=flat, **options)
 
 

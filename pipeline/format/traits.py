@@ -1,6 +1,6 @@
 """What kind of corpus this is. Behaviour follows from these facts, never from a corpus's name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -15,11 +15,13 @@ class Traits:
     """The dataset card's identifier for it. None where the source states none."""
     language: str = "en"
     """The texts' language, as an ISO 639 code."""
+    incoming: bool = False
+    """An input also holds triples that lead to the item, as in the paper. Else, only its own."""
 
     @classmethod
     def of_format_1(cls, corpus_name: str) -> "Traits":
         """Format 1 stored only a corpus's name, and had three."""
-        return WEBNLG_2017 if corpus_name == "webnlg" else WIKIPEDIA
+        return WEBNLG_2017 if corpus_name == "webnlg" else replace(WIKIPEDIA, incoming=True)
 
 
 WIKIPEDIA = Traits(licence="cc-by-sa-3.0")

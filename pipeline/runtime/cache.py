@@ -18,7 +18,20 @@ DEFAULT = "data/cache"
 COSTLY = ("download", "spotlight")
 """The kinds of entry that take hours or days to get again."""
 
-_KINDS = (*COSTLY, "checksum", "demo", "parse", "join", "names", "link", "count", "learn", "align")
+_KINDS = (
+    *COSTLY,
+    "checksum",
+    "demo",
+    "read",
+    "match",
+    "parse",
+    "join",
+    "names",
+    "link",
+    "count",
+    "learn",
+    "align",
+)
 _ENTRY = re.compile(rf"({'|'.join(_KINDS)})-[0-9a-f]{{16}}(\.partial)?")
 
 

@@ -1,26 +1,70 @@
 """Building a corpus from the DBpedia dumps."""
 
 import json
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import luigi
 
-from pipeline.build.publish import Provenance, publish
 from pipeline.errors import TriplepointError
-from pipeline.format.corpus import FORMAT_VERSION, MALFORMED
+from pipeline.format.corpus import MALFORMED
 from pipeline.format.traits import WIKIPEDIA
 from pipeline.runtime import cache
-from pipeline.sources.dbpedia.dumps.catalogue import DEFAULT_URL, locate
-from pipeline.sources.dbpedia.dumps.parse import COUNTS
+from pipeline.sources.dbpedia.dumps.catalogue import DEFAULT_URL, DUMPS, locate
+from pipeline.sources.dbpedia.dumps.ontology import parse_ontology
+from pipeline.sources.dbpedia.dumps.parse import COUNTS, parse_dump
 from pipeline.sources.dbpedia.spotlight import Spotlight
-from pipeline.workflow.base import REVISION, Steps
-from pipeline.workflow.builds import CorpusGoal, setting
-from pipeline.workflow.downloads import Demo, DownloadDumps, is_url
-from pipeline.workflow.stages import Align, Join, Learn, Names, Parse, Recipe
+from pipeline.workflow.base import Stage
+from pipeline.workflow.builds import setting
+from pipeline.workflow.downloads import Demo, DownloadDumps, discarding_if_bad, is_url
+from pipeline.workflow.goal import Description, SourceGoal
+from pipeline.workflow.linking import LinkedSource
+from pipeline.workflow.stages import SourceStage
+
+_ABOUT = (
+    "The first two sentences of Wikipedia articles, aligned with DBpedia triples. Text and facts "
+    "are by Wikipedia's and DBpedia's contributors, under CC BY-SA 3.0."
+)
+_ABOUT_DEMO = "Triplepoint's demo corpus. Every name and fact in it is made up."
 
 
-class DBpediaGoal(CorpusGoal):
-    corpus_name: str
+@dataclass(frozen=True, kw_only=True)
+class DumpSource(LinkedSource):
+    files: tuple[tuple[str, str, str], ...]
+    """Each dump's name, path and SHA-256."""
+
+    def table(self, cache: Path, name: str) -> tuple[Stage, Path]:
+        stage = Parse(cache, self, name)
+        return stage, stage.folder
+
+
+class Parse(SourceStage):
+    dump = luigi.Parameter()
+
+    @cached_property
+    def file(self) -> tuple[Path | None, str | None]:
+        found = {name: (Path(path), sha256) for name, path, sha256 in self.source.files}
+        return found.get(self.dump, (None, None))
+
+    @property
+    def priority(self) -> int:  # type: ignore[override]
+        return int(self.dump == "long_abstracts")  # the longest job starts first
+
+    def settings(self) -> object:
+        return self.dump, self.file[1], self.source.traits.language
+
+    def write(self, out: Path) -> None:
+        path = self.file[0]
+        with discarding_if_bad(path, self.cache):
+            if path and self.dump == "ontology":
+                parse_ontology(path, out)
+            else:
+                parse_dump(self.dump, path, out)
+
+
+class DBpediaGoal(SourceGoal):
+    biographies_only = False
 
     dumps = luigi.Parameter(
         default=DEFAULT_URL,
@@ -41,30 +85,44 @@ class DBpediaGoal(CorpusGoal):
     paper = luigi.BoolParameter(description="Treat literals and slots exactly as the paper does")
     limit = luigi.OptionalIntParameter(default=None, description="Use a sample of N articles")
 
-    def fingerprint(self) -> str | None:
-        if not all(task.complete() for task in self._fetch()):
-            return None
-        checksums = [(name, sha256) for name, _, sha256 in self._recipe().files]
-        parts = REVISION, FORMAT_VERSION, self.corpus_name, self._settings(), checksums
-        return cache.fingerprint(*parts)
-
-    def prepare(self) -> Steps:
+    def check_options(self) -> None:
         if self.limit is not None and self.limit < 1:
             raise TriplepointError(f"--limit must be at least 1, not {self.limit}.")
-        self._spotlight()  # a mistyped URL is refused before any download
-        yield self._fetch()
-        common = {"cache": self.cache_folder, "recipe": self._recipe()}
-        yield Names(**common)
-        if not any(shard.people or self.corpus_name == "full" for shard in Join(**common).shards):
-            raise TriplepointError("No article's class descends from dbo:Person. Check --dumps.")
-        yield Align(**common, number=0).siblings()
+        if spotlight := self._spotlight():
+            Spotlight(*spotlight)  # refuses a mistyped URL
 
-    def write(self, out: Path) -> None:
-        recipe = self._recipe()
-        common = {"cache": self.cache_folder, "recipe": recipe}
+    def downloads(self) -> list[Demo | DownloadDumps]:
+        if self.dumps == "demo":
+            return [Demo(cache=self.cache_folder)]
+        return [DownloadDumps(self.cache_folder, self.dumps)] if is_url(self.dumps) else []
+
+    def article_source(self) -> DumpSource:
+        fetched = self.downloads()
+        folder = fetched[0].folder if fetched else Path(self.dumps).expanduser().absolute()
+        licence = "other" if self.dumps == "demo" else WIKIPEDIA.licence
+        return DumpSource(
+            files=tuple(
+                (name, str(path), cache.checksum(path, self.cache_folder))
+                for name, path in locate(folder).items()
+            ),
+            traits=replace(WIKIPEDIA, licence=licence, language=self.language, incoming=self.paper),
+            q=self.q,
+            paper=self.paper,
+            limit=self.limit,
+            biographies=self.biographies_only,
+            spotlight=self._spotlight(),
+        )
+
+    def settings(self) -> dict[str, object]:
+        settings: dict[str, object] = {"paper": self.paper, "limit": self.limit, "q": self.q}
+        if self.spotlight:
+            settings |= {"confidence": self.confidence, "support": self.support}
+        return settings | {"demo": self.dumps == "demo"}
+
+    def describe(self, source: DumpSource, out: Path) -> Description:
         inputs = {}
-        for name, path, sha256 in recipe.files:
-            parsed, file = Parse(**common, dump=name).folder, Path(path).name
+        for name, path, sha256 in source.files:
+            parsed, file = Parse(self.cache_folder, source, name).folder, Path(path).name
             counts = json.loads((parsed / COUNTS).read_bytes())
             inputs[name] = {"file": file, "sha256": sha256, **counts}
             if counts["malformed"]:
@@ -73,35 +131,13 @@ class DBpediaGoal(CorpusGoal):
                     (parsed / MALFORMED).open("rb") as lines,
                 ):
                     record.writelines(file.encode() + b":" + line for line in lines)
-        linker = "spotlight" if self.spotlight else "built-in"
-        made = Provenance(
-            self.corpus_name, self.fingerprint() or "", linker, self._settings(), inputs, WIKIPEDIA
+        return Description(
+            _ABOUT_DEMO if self.dumps == "demo" else _ABOUT,
+            "spotlight" if self.spotlight else "built-in",
+            inputs,
+            [f"There was no {n} dump: {DUMPS[n].without}." for n in DUMPS if n not in inputs],
         )
-        shards = [stage.folder for stage in Align(**common, number=0).siblings()]
-        publish(shards, Learn(**common).folder, made, out)
 
-    def _fetch(self) -> list[Demo | DownloadDumps]:
-        """The task that puts the dumps in the cache, unless they are in a folder of the user's."""
-        if self.dumps == "demo":
-            return [Demo(cache=self.cache_folder)]
-        return [DownloadDumps(self.cache_folder, self.dumps)] if is_url(self.dumps) else []
-
-    def _spotlight(self) -> Spotlight | None:
+    def _spotlight(self) -> tuple[tuple[str, ...], float, int] | None:
         urls = tuple(self.spotlight.replace(",", " ").split())
-        return Spotlight(urls, self.confidence, self.support) if self.spotlight else None
-
-    def _recipe(self) -> Recipe:
-        fetched = self._fetch()
-        folder = fetched[0].folder if fetched else Path(self.dumps).expanduser().absolute()
-        files = tuple(
-            (name, str(path), cache.checksum(path, self.cache_folder))
-            for name, path in locate(folder).items()
-        )
-        biographies = self.corpus_name == "biographies"
-        return Recipe(files, biographies, self.paper, self.limit, self.q, self._spotlight())
-
-    def _settings(self) -> dict[str, object]:
-        settings: dict[str, object] = {"paper": self.paper, "limit": self.limit, "q": self.q}
-        if self.spotlight:
-            settings |= {"confidence": self.confidence, "support": self.support}
-        return settings | {"demo": self.dumps == "demo"}
+        return (urls, self.confidence, self.support) if self.spotlight else None

@@ -1,202 +1,157 @@
-"""The stages of a DBpedia corpus, as Luigi tasks.
+"""The stages that every corpus goes through, as Luigi tasks, and what they need from a source.
 
-Parse (each dump) -> Join -> Names -> Link (each shard) -> Count (each shard)
-                                      -> Learn -> Align (each shard)
+a source's own stages -> its shards of articles -> Count (each shard) -> Learn -> Align (each shard)
 """
 
 import json
 import time
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from pathlib import Path
+from typing import Any, ClassVar
 
 import luigi
 import pandas  # noqa: F401  Arrow loads it on first use; once here spares every forked worker.
 
-from pipeline.build import articles
 from pipeline.build.align import align_shard
-from pipeline.build.learn import Findings, count_shard, learn_lexicon
+from pipeline.build.articles import Articles
+from pipeline.build.learn import Findings, count_shard, learn_lexicon, learnt_traits
 from pipeline.format.corpus import LEXICON
 from pipeline.format.slots import Lexicon
-from pipeline.runtime import cache, progress
-from pipeline.sources.dbpedia.dumps.ontology import parse_ontology
-from pipeline.sources.dbpedia.dumps.parse import parse_dump
-from pipeline.sources.dbpedia.graph.build import SOURCES, build_graph
-from pipeline.sources.dbpedia.graph.store import Graph, Shard
-from pipeline.sources.dbpedia.linking.dictionary import Dictionary, build_dictionary
-from pipeline.sources.dbpedia.linking.link import ShardLinker
-from pipeline.sources.dbpedia.spotlight import Spotlight
+from pipeline.format.traits import Traits
+from pipeline.runtime import progress
 from pipeline.text.words import tokenizer
 from pipeline.workflow.base import Stage
-from pipeline.workflow.downloads import discarding_if_bad
 
 _STARTED = time.time()
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """All that a build was asked for. It travels with each task, so any start method works."""
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """All that a build was asked for. It travels with each task, so any start method works.
 
-    files: tuple[tuple[str, str, str], ...]
-    """Each dump's name, path and SHA-256."""
-    biographies: bool
-    paper: bool
-    limit: int | None
+    A subclass adds fields that JSON can hold, with tuples for lists.
+    """
+
+    traits: Traits
     q: int | None
-    spotlight: Spotlight | None
+    paper: bool = False
+
+    measures_completeness: ClassVar[bool] = False
+    """Whether the texts decide `complete_texts`, whatever `traits` says."""
+    whole_inputs: ClassVar[bool] = False
+    """Whether every input keeps all its triples, in place of Eq. 13."""
+    kinds: ClassVar[dict[str, type["Source"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        Source.kinds[cls.__name__] = cls
+
+    def first_stage(self, cache: Path) -> Stage:
+        """The stage after which the shards are known."""
+        raise NotImplementedError
+
+    def shards(self, cache: Path) -> list["ArticleStage"]:
+        raise NotImplementedError
+
+    def classes(self, cache: Path) -> Mapping[str, int]:
+        """Each class's depth in the ontology."""
+        return {}
 
 
-class RecipeParameter(luigi.Parameter[Recipe]):
-    def serialize(self, x: Recipe) -> str:
-        return json.dumps(asdict(x))
+class SourceParameter(luigi.Parameter[Any]):
+    def serialize(self, x: Source) -> str:
+        return json.dumps([type(x).__name__, asdict(x)])
 
-    def parse(self, x: str) -> Recipe:
-        fields = json.loads(x)
-        if spotlight := fields["spotlight"]:
-            fields["spotlight"] = Spotlight(**spotlight | {"urls": tuple(spotlight["urls"])})
-        return Recipe(**fields | {"files": tuple(map(tuple, fields["files"]))})
-
-
-class DumpStage(Stage):
-    recipe = RecipeParameter()
+    def parse(self, x: str) -> Source:
+        kind, fields = json.loads(x)
+        fields = {name: _with_tuples(value) for name, value in fields.items()}
+        return Source.kinds[kind](traits=Traits(**fields.pop("traits")), **fields)
 
 
-class Parse(DumpStage):
-    dump = luigi.Parameter()
-
-    @cached_property
-    def file(self) -> tuple[Path | None, str | None]:
-        found = {name: (Path(path), sha256) for name, path, sha256 in self.recipe.files}
-        return found.get(self.dump, (None, None))
-
-    @property
-    def priority(self) -> int:  # type: ignore[override]
-        return int(self.dump == "long_abstracts")  # the longest job starts first
-
-    def settings(self) -> object:
-        return self.dump, self.file[1]
-
-    def write(self, out: Path) -> None:
-        path = self.file[0]
-        with discarding_if_bad(path, self.cache):
-            if path and self.dump == "ontology":
-                parse_ontology(path, out)
-            else:
-                parse_dump(self.dump, path, out)
+def _with_tuples(value: Any) -> Any:
+    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
 
 
-class Join(DumpStage):
-    def requires(self) -> dict[str, Parse]:
-        return {name: self.clone(Parse, dump=name) for name in SOURCES}
-
-    def write(self, out: Path) -> None:
-        build_graph({name: stage.folder for name, stage in self.requires().items()}, out)
-
-    @cached_property
-    def shards(self) -> list[Shard]:
-        return Graph(self.folder).shards(self.recipe.limit, self.recipe.biographies)
+class SourceStage(Stage):
+    source = SourceParameter()
 
 
-class Names(DumpStage):
-    def requires(self) -> list[Stage]:
-        return [self.clone(Join), self.clone(Parse, dump="anchor_text")]
-
-    def write(self, out: Path) -> None:
-        graph, anchors = (stage.folder for stage in self.requires())
-        build_dictionary(graph, anchors, out)
-
-
-class ShardStage(DumpStage):
+class ShardStage(SourceStage):
     number = luigi.IntParameter()
 
     @property
-    def shard(self) -> Shard:
-        return self.clone(Join).shards[self.number]
+    def shard(self) -> "ArticleStage":
+        return self.source.shards(self.cache)[self.number]
 
-    @property
-    def is_wanted(self) -> bool:
-        return self.shard.people or not self.recipe.biographies
-
-    def graph(self) -> Graph:
-        return Graph(self.clone(Join).folder)
-
-    def articles(self) -> articles.Articles:
-        if self.is_wanted:
-            return articles.linked(self.graph(), self.shard, self.clone(Link).folder)
-        others = articles.unlinked(self.graph(), self.shard, dropped="not_a_biography")
-        return articles.Articles(list(others.values()), {})
-
-    def siblings(self) -> list["ShardStage"]:
-        return [self.clone(number=number) for number in range(len(self.clone(Join).shards))]
+    def siblings(self) -> list[Any]:
+        return [self.clone(number=shard.number) for shard in self.source.shards(self.cache)]
 
     def on_success(self) -> None:
         """Report the whole stage's progress, as the cache shows it: other hosts may be helping."""
-        sizes = {s.folder: s.shard.stop - s.shard.start for s in self.siblings() if s.is_wanted}
+        shards = [shard for shard in self.source.shards(self.cache) if shard.size]
+        sizes = {self.clone(number=shard.number).folder: shard.size for shard in shards}
         times = {folder: folder.stat().st_mtime for folder in sizes if folder.exists()}
         fresh = [folder for folder, time in times.items() if time > _STARTED]
-        inputs = [s.folder.stat().st_mtime for s in luigi.task.flatten(self.requires()[0])]
-        if fresh and self.is_wanted and len(sizes) > 1:
-            rate = sum(map(sizes.__getitem__, fresh)) / (time.time() - max(_STARTED, *inputs))
+        if fresh and self.folder in sizes and len(sizes) > 1:
+            started = max(_STARTED, self.requires()[0].folder.stat().st_mtime)
+            rate = sum(map(sizes.__getitem__, fresh)) / (time.time() - started)
             done = sum(map(sizes.__getitem__, times))
             progress.report(self.task_family, done, sum(sizes.values()), rate, "articles")
 
 
-class Link(ShardStage):
-    def requires(self) -> list[Stage]:
-        return [self.clone(Names)]
+class ArticleStage(ShardStage):
+    """A source's last stage. Once it has run, it can give one shard's articles."""
 
-    def settings(self) -> object:
-        spotlight = self.recipe.spotlight
-        return self.shard, spotlight and (
-            spotlight.confidence,
-            spotlight.support,
-            self.recipe.paper,
-        )
+    @property
+    def size(self) -> int:
+        """The articles to work on: 0 if the source drops them all unread."""
+        raise NotImplementedError
 
-    def write(self, out: Path) -> None:
-        linker = ShardLinker(self.graph(), Dictionary(self.clone(Names).folder), self.shard)
-        if spotlight := self.recipe.spotlight:
-            answers = cache.folder(self.cache, "spotlight")
-            linker.write(linker.spotlight(spotlight, answers, self.recipe.paper), out)
-        else:
-            linker.write(linker.builtin(), out)
+    def articles(self) -> Articles:
+        raise NotImplementedError
 
 
 class Count(ShardStage):
     def requires(self) -> list[Stage]:
-        return [self.clone(Names), self.clone(Link)]
+        return [self.source.first_stage(self.cache), self.shard]
 
     def settings(self) -> object:
-        return self.recipe.paper
+        return self.source.paper, self.source.traits.incoming, self.source.traits.language
 
     def write(self, out: Path) -> None:
-        count_shard(self.articles(), self.recipe.paper, out)
+        count_shard(self.shard.articles(), self.source.paper, out)
 
 
-class Learn(DumpStage):
-    def requires(self) -> list[ShardStage]:
-        return [count for count in self.clone(Count, number=0).siblings() if count.is_wanted]
+class Learn(SourceStage):
+    def requires(self) -> list[Count]:
+        shards = self.source.shards(self.cache)
+        return [self.clone(Count, number=shard.number) for shard in shards if shard.size]
 
     def settings(self) -> object:
-        return self.recipe.q
+        return self.source.q, asdict(self.source.traits)
 
     def write(self, out: Path) -> None:
-        shards = [count.folder for count in self.requires()]
-        classes = Graph(self.clone(Join).folder).classes
-        learn_lexicon(shards, out, paper=self.recipe.paper, q=self.recipe.q, classes=classes)
+        source = self.source
+        learn_lexicon(
+            [count.folder for count in self.requires()],
+            out,
+            source.traits,
+            paper=source.paper,
+            q=source.q,
+            classes=source.classes(self.cache),
+            whole_inputs=source.whole_inputs,
+            measure_completeness=source.measures_completeness,
+        )
 
 
 class Align(ShardStage):
     def requires(self) -> list[Stage]:
-        return [self.clone(Learn), *([self.clone(Link)] if self.is_wanted else [])]
-
-    def settings(self) -> object:
-        return self.shard
+        return [self.clone(Learn), self.shard]
 
     def write(self, out: Path) -> None:
         learnt = self.clone(Learn).folder
         lexicon, e_min = Lexicon.load(learnt / LEXICON), Findings.load(learnt).e_min
-        align_shard(self.articles(), lexicon, e_min, out)
+        align_shard(self.shard.articles(), lexicon, learnt_traits(learnt), e_min, out)
 
 
 @Align.event_handler(luigi.Event.DEPENDENCY_DISCOVERED)

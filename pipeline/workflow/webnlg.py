@@ -1,67 +1,65 @@
 """Building the WebNLG corpus."""
 
-import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import luigi
 
-from pipeline.build.publish import Provenance
 from pipeline.errors import TriplepointError
-from pipeline.format.corpus import FORMAT_VERSION
-from pipeline.format.traits import WEBNLG_2017
-from pipeline.runtime import cache
-from pipeline.sources.webnlg.build import build_corpus
-from pipeline.sources.webnlg.release import Entry, read_release
-from pipeline.workflow.base import REVISION, Steps
-from pipeline.workflow.builds import CorpusGoal
+from pipeline.sources.pairs.entry import Entry
+from pipeline.sources.webnlg.release import Release
 from pipeline.workflow.downloads import DownloadArchive, discarding_if_bad, is_url
+from pipeline.workflow.entries import EntrySource
+from pipeline.workflow.goal import Description, SourceGoal
 
 _COMMIT = "587fa698bec705efbefe72a235a6019c2b9b8b6c"
 _ARCHIVE = (
     f"https://gitlab.com/shimorina/webnlg-dataset/-/archive/{_COMMIT}/webnlg-dataset-{_COMMIT}.zip"
 )
+_ABOUT = (
+    "The WebNLG corpus of Gardent, Shimorina, Narayan and Perez-Beltrachini, with texts by their "
+    "crowd workers. Its licence, CC BY-NC-SA 4.0, allows non-commercial use only."
+)
 
 
-class WebNLGGoal(CorpusGoal):
+@dataclass(frozen=True, kw_only=True)
+class WebNLGSource(EntrySource):
+    path: str
+
+    webnlg_terms = True
+
+    def entries(self, out: Path) -> Iterator[tuple[str, Entry]]:
+        for split, entries in Release(Path(self.path), self.traits.language).entries().items():
+            yield from ((split, entry) for entry in entries)
+
+
+class WebNLGGoal(SourceGoal):
+    corpus_name = "webnlg"
+
     source = luigi.Parameter(default=_ARCHIVE, description="URL of a zip, a zip, or a folder")
 
-    def fingerprint(self) -> str | None:
-        if not all(task.complete() for task in self._fetch()):
-            return None
-        return cache.fingerprint(REVISION, FORMAT_VERSION, "webnlg", self.q, self._checksum)
-
-    def prepare(self) -> Steps:
+    def check_options(self) -> None:
         if self.q == 1:
             raise TriplepointError("WebNLG needs --q 2 or more: a triple may offer both its ends.")
-        yield self._fetch()
 
-    def write(self, out: Path) -> None:
-        inputs = {"release": {"file": self._path.name, "sha256": self._checksum}}
-        made = Provenance(
-            "webnlg",
-            self.fingerprint() or "",
-            "string-matching",
-            {"q": self.q},
-            inputs,
-            WEBNLG_2017,
-        )
-        build_corpus(self._release, self.q, made, out)
-
-    def _fetch(self) -> list[DownloadArchive]:
+    def downloads(self) -> list[DownloadArchive]:
         return [DownloadArchive(self.cache_folder, self.source)] if is_url(self.source) else []
 
-    @property
-    def _path(self) -> Path:
-        fetched = self._fetch()
-        return fetched[0].folder / fetched[0].NAME if fetched else Path(self.source).expanduser()
+    def article_source(self) -> WebNLGSource:
+        return self._release
+
+    def describe(self, source: WebNLGSource, out: Path) -> Description:
+        inputs = {"release": {"file": Path(source.path).name, "sha256": source.sha256}}
+        return Description(_ABOUT, "string-matching", inputs, [])
 
     @cached_property
-    def _release(self) -> dict[str, list[Entry]]:
-        with discarding_if_bad(self._path, self.cache_folder):
-            return read_release(self._path)
-
-    @cached_property
-    def _checksum(self) -> str:
-        """Of the entries, so a folder and its archive agree."""
-        return hashlib.sha256(repr(self._release).encode()).hexdigest()
+    def _release(self) -> WebNLGSource:
+        fetched = self.downloads()
+        path = fetched[0].folder / fetched[0].NAME if fetched else Path(self.source).expanduser()
+        with discarding_if_bad(path, self.cache_folder):
+            release = Release(path, self.language)
+        return WebNLGSource(
+            path=str(path.absolute()), sha256=release.sha256, traits=release.traits, q=self.q
+        )

@@ -74,7 +74,7 @@ def test_a_change_rebuilds_exactly_what_depends_on_it(built, command):
     assert (built / "corpus" / "README.md.kept").read_text() == "my card"
     assert Manifest.load(built / "corpus").q == 4
     assert rebuilt(command, built, "--paper") == {"count", "learn", "align"}
-    assert rebuilt(command, built, task="BuildBiographiesCorpus") == {"learn", "align"}
+    assert rebuilt(command, built, task="BuildBiographiesCorpus") == {"link", "learn", "align"}
     assert Manifest.load(built / "corpus").dropped == {"not_a_biography": 40}
     assert set(rows_by_title(built / "corpus")) == {f"Ann_Roe{n}" for n in range(40)}
     (built / "dumps" / "anchor_text_en.ttl").unlink()

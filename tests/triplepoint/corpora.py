@@ -1,13 +1,14 @@
 """Small corpora whose every cell is known, for the tests of inspect and view."""
 
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import pyarrow as pa
 
 from pipeline.format import corpus
 from pipeline.format.slots import InputTriple
-from pipeline.format.traits import WEBNLG_2017
 from pipeline.names import DBO, DBR, XSD, resource
 
 SCRIPT = '<script>alert(1)</script><img src=x onerror="alert(2)">'
@@ -118,12 +119,7 @@ def small_corpus(once, demo):
 
 
 def write_webnlg_corpus(release, out):
-    from pipeline.build.publish import Provenance
-    from pipeline.sources.webnlg.build import build_corpus
-    from pipeline.sources.webnlg.release import read_release
-
-    out.mkdir()
-    build_corpus(
-        read_release(release), None, Provenance("webnlg", "", "", {}, {}, WEBNLG_2017), out
-    )
+    paths = ["--source", release, "--out", out, "--cache", f"{out}-cache"]
+    luigi = [sys.executable, "-m", "luigi", "--module", "tasks", "BuildWebNLGCorpus"]
+    subprocess.run([*luigi, *paths], check=True, capture_output=True)
     return out

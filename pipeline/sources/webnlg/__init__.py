@@ -1,1 +1,1 @@
-"""WebNLG: its releases, and the way from one to a corpus."""
+"""WebNLG's releases."""

@@ -1,0 +1,21 @@
+"""One input with its texts, as a pairs file or a benchmark gives it."""
+
+from dataclasses import dataclass
+
+Terms = tuple[str, str, str]
+"""Subject, property and object, as the file spells them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: str
+    """Its file and its place there, such as `test/testdata_with_lex/Id1` or `pairs.jsonl:12`."""
+    triples: tuple[Terms, ...]
+    texts: tuple[str, ...]
+    category: str | None = None
+    seen: bool | None = None
+    """Whether its category occurs in the training split."""
+    subset: str | None = None
+    """In WebNLG 2020's test set: `seen_categories`, `unseen_entities` or `unseen_categories`."""
+    labels: tuple[tuple[str, str], ...] = ()
+    """Terms with their names in the texts' language, where the two differ."""
