@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline.format.corpus import Manifest
 from pipeline.names import DBR
 from pipeline.sources.dbpedia.graph.build import chain_ends
 from pipeline.sources.dbpedia.linking.item import find_item
@@ -45,7 +46,7 @@ def test_redirect_chains_end_where_walking_them_ends(redirects):
 
 
 @pytest.fixture(scope="module")
-def rows(command, tmp_path_factory):
+def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("linking")
     dumps = towns_and_people()
     for n in range(30):  # larger sets, so that Eq. 13 cuts none below
@@ -67,7 +68,13 @@ def rows(command, tmp_path_factory):
     )
     text = "Cy is <item> and [ext_1] in Springfield."
     dumps.article("Cy", text, nationality="Veloria", country="Ohio")
-    command(*arguments(dumps.write(folder / "dumps"), folder))
+    dumps.write(folder / "dumps")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def rows(command, folder):
+    command(*arguments(folder / "dumps", folder))
     return rows_by_title(folder / "corpus")
 
 
@@ -86,14 +93,21 @@ def test_neighbours_win_and_other_entities_are_linked_too(rows):
     assert links(rows["Ann_Roe1"])["Velorian"] == DBR + "Veloria"
 
 
-def test_triples_follow_redirects_and_come_in_from_mentioned_entities_only(rows):
-    ends = [(t["subject"], t["object"]) for t in rows["Bob_Roe"]["triples"]]
-    assert [(s.removeprefix(DBR), o.removeprefix(DBR)) for s, o in ends] == [
-        ("Bob_Roe", "United_States"),
-        ("Bob_Roe", "Springfield,_Ohio"),
-        ("Bob_Roe", "Ping"),
-        ("Roe_Works", "Bob_Roe"),
-    ]
+def ends(row):
+    return [tuple(t[e].removeprefix(DBR) for e in ("subject", "object")) for t in row["triples"]]
+
+
+def test_an_input_is_the_items_own_triples_through_redirects(rows):
+    objects = "United_States", "Springfield,_Ohio", "Ping"
+    assert ends(rows["Bob_Roe"]) == [("Bob_Roe", object_) for object_ in objects]
+
+
+def test_only_the_papers_inputs_have_triples_from_mentioned_entities(rows, command, folder):
+    assert not Manifest.load(folder / "corpus").traits.incoming
+    command(*arguments(folder / "dumps", folder, "--paper"))
+    assert Manifest.load(folder / "corpus").traits.incoming
+    with_incoming = ends(rows_by_title(folder / "corpus")["Bob_Roe"])
+    assert with_incoming == [*ends(rows["Bob_Roe"]), ("Roe_Works", "Bob_Roe")]
 
 
 def test_a_rare_entitys_slots_never_come_from_the_text(rows):
