@@ -6,6 +6,7 @@ from functools import lru_cache
 from pipeline.build.articles import Article, Articles
 from pipeline.format import literals
 from pipeline.format.slots import Entity
+from pipeline.names import resource
 from pipeline.sources.dbpedia.linking.builtin import neighbour_aliases
 from pipeline.sources.pairs.entry import Entry
 from pipeline.sources.pairs.mentions import find_mentions
@@ -16,6 +17,10 @@ def unlinked(entries: Iterable[tuple[str, Entry]], webnlg: bool) -> Articles:
     """The articles of (split, entry) pairs, as yet without their mentions."""
     shard = Articles([], {})
     for split, entry in entries:
+        if not entry.triples:
+            item = resource(entry.id)
+            shard.articles.append(Article(item, entry.id, None, False, split, dropped="no_triples"))
+            continue
         graph = graph_of(entry, webnlg)
         shard.entities.update(graph.entities)
         shard.articles.extend(_articles(entry, split, graph))

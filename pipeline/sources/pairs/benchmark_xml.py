@@ -24,7 +24,8 @@ def read_xml(
             raise TriplepointError(f"{where} has no mtriple. Mend it.")
         wanted = (lex for lex in element.iter("lex") if lex.get("lang", "") in ("", language))
         texts = (" ".join((lex.findtext("text") or lex.text or "").split()) for lex in wanted)
-        yield Entry(id_, triples, tuple(filter(None, texts)), element.get("category")), element
+        given, category = tuple(filter(None, texts)), element.get("category")
+        yield Entry(id_, triples, given, category, has_all_texts=True), element
 
 
 def split_triple(text: str, where: str) -> Terms:

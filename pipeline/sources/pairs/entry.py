@@ -1,6 +1,7 @@
 """One input with its texts, as a pairs file or a benchmark gives it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 
 Terms = tuple[str, str, str]
 """Subject, property and object, as the file spells them."""
@@ -19,3 +20,11 @@ class Entry:
     """In WebNLG 2020's test set: `seen_categories`, `unseen_entities` or `unseen_categories`."""
     labels: tuple[tuple[str, str], ...] = ()
     """Terms with their names in the texts' language, where the two differ."""
+    split: str | None = None
+    """The split that its own row names."""
+    has_all_texts: bool = False
+    """Whether its file lists an input's texts together. If not, equal inputs pool theirs."""
+
+
+fields_of = attrgetter(*(field.name for field in fields(Entry)))
+"""An entry as the tuple of its constructor's arguments."""

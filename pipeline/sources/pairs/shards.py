@@ -2,15 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from operator import attrgetter
 from pathlib import Path
 
-from pipeline.sources.pairs.entry import Entry
+from pipeline.sources.pairs.entry import Entry, fields_of
 
 SHARD_ARTICLES = 12_500
 
 _SIZES = "sizes.json"
-_fields = attrgetter(*Entry.__slots__)
 
 
 def write_shards(entries: Iterable[tuple[str, Entry]], out: Path) -> None:
@@ -21,7 +19,7 @@ def write_shards(entries: Iterable[tuple[str, Entry]], out: Path) -> None:
         if sizes[-1] >= SHARD_ARTICLES:
             _path(out, len(sizes) - 1).write_text(json.dumps(rows))
             sizes, rows = [*sizes, 0], []
-        rows.append((split, *_fields(entry)))
+        rows.append((split, *fields_of(entry)))
         sizes[-1] += max(len(entry.texts), 1) if split == "train" else 1
     _path(out, len(sizes) - 1).write_text(json.dumps(rows))
     (out / _SIZES).write_text(json.dumps(sizes))
