@@ -6,6 +6,10 @@ from typing import Any
 _HOMES = {
     "TriplepointError": "pipeline.errors",
     "open_corpus": "triplepoint.inspection.corpus",
+    "build": "triplepoint.notebook",
+    "train": "triplepoint.notebook",
+    "evaluate": "triplepoint.notebook",
+    "describe": "triplepoint.summarising.summariser",
     "load_run": "triplepoint.summarising.summariser",
     "summarise": "triplepoint.summarising.summariser",
 }
@@ -14,6 +18,12 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("triplepoint")
     if name not in _HOMES:
         raise AttributeError(f"module 'triplepoint' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,9 +1,11 @@
 """The `triplepoint` command."""
 
 import sys
+from typing import Annotated
 
 import typer
 
+import triplepoint
 from pipeline.errors import TriplepointError
 from triplepoint.commands.cache import cache
 from triplepoint.commands.demo import demo
@@ -22,6 +24,24 @@ app = typer.Typer(
 )
 for command in (demo, train, summarise, evaluate, score, inspect, view, cache):
     app.command()(command)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"triplepoint {triplepoint.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

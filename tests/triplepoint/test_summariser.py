@@ -9,12 +9,9 @@ import rdflib
 import triplepoint
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder
-from pipeline.format.traits import WEBNLG_2017
 from pipeline.names import DBO, DBR, PREFIXES
 from pipeline.sources.dbpedia.demo import EXAMPLE
 from tests.model.pointer_runs import trained_run
-from triplepoint.summarising import rdf
-from triplepoint.summarising.summariser import _Graph
 
 HEAD = "".join(
     f"@prefix {p} <{iri}> .\n" for p, iri in (PREFIXES | {"ex:": "http://a.test/"}).items()
@@ -59,18 +56,22 @@ def test_an_entity_is_found_as_users_type_it(run, name):
     assert [summary.label for summary in triplepoint.summarise(run, graph, name)] == NAMES[1:2]
 
 
-def test_labels_and_classes_are_chosen_and_addresses_are_not_names(run):
-    text = """ex:ann a dbo:Person, dbo:Scientist, ex:Unknown ; rdfs:label "Anne"@fr, "Ann"@en-GB ;
-        dbo:birthPlace ex:New_Town, <http://elsewhere.test/page>, [ rdfs:label "Nowhere" ], [] ."""
-    entities = _Graph(rdf.read(io.StringIO(HEAD + text)), run.lexicon).entities
-    assert entities["http://a.test/ann"] == ("Ann", DBO + "Scientist")
-    labels = {entity.label for entity in entities.values()}
-    assert labels == {"Ann", "New Town", "Nowhere", None}
+def with_traits(run, **changes):
+    return replace(run, record=replace(run.record, traits=replace(run.record.traits, **changes)))
 
 
-def test_incoming_triples_follow_the_own_and_the_surplus_is_counted(run):
-    (summary,) = summarise(run, "dbr:F dbo:director dbr:A . dbr:A dbo:birthPlace dbr:B .", "A")
+def test_incoming_triples_go_only_to_a_run_that_trained_on_them(run):
+    text = "dbr:F dbo:director dbr:A . dbr:A dbo:birthPlace dbr:B ."
+    (summary,) = summarise(with_traits(run, incoming=True), text, "A")
     assert [triple.subject for triple in summary.triples] == [DBR + "A", DBR + "F"]
+    (summary,) = summarise(with_traits(run, incoming=False), text, "A")
+    assert [triple.subject for triple in summary.triples] == [DBR + "A"]
+    assert [(u.subject, u.reason[:22]) for u in summary.unused] == [
+        (DBR + "F", "it leads to the entity")
+    ]
+
+
+def test_triples_past_e_max_are_counted(run):
     places = ", ".join(f"dbr:Place_{n}" for n in range(run.lexicon.e_max + 3))
     (summary,) = summarise(run, f"dbr:A dbo:birthPlace {places} .")
     assert (len(summary.triples), summary.left_out) == (run.lexicon.e_max, 3)
@@ -78,16 +79,16 @@ def test_incoming_triples_follow_the_own_and_the_surplus_is_counted(run):
 
 def test_a_webnlg_run_follows_chains_of_triples(run):
     text = "dbr:A dbo:birthPlace dbr:B . dbr:B dbo:country dbr:C . dbr:D dbo:country dbr:C ."
-    webnlg = replace(run, record=replace(run.record, traits=WEBNLG_2017))
+    webnlg = with_traits(run, chains=True)
     assert [len(summarise(r, text, "A")[0].triples) for r in (run, webnlg)] == [1, 2]
 
 
 @pytest.mark.parametrize(
     ("text", "entity", "reason"),
     [
-        ("", None, "no usable triple: it is empty, or has none"),
-        ("dbr:A ex:likes dbr:B .", None, "not trained on http://a.test/likes"),
-        ("dbr:A a dbo:Person . dbr:B dbo:genre dbr:C .", "A", "dbr:A has no usable triple"),
+        ("", None, "no usable triple: it is empty, or has only"),
+        ("dbr:A ex:likes dbr:B .", None, r"\(http://a.test/likes\): the run was not trained"),
+        ("dbr:A a dbo:Person . dbr:B dbo:genre dbr:C .", "A", "A has no usable triple"),
         ("dbr:Alpha dbo:genre dbr:C .", "Alpah", "no entity Alpah. Its subjects include dbr:Alpha"),
         ('ex:a rdfs:label "Z" . ex:b rdfs:label "Z" .', "Z", "could be"),
         ("[] dbo:genre dbr:C .", None, "blank nodes"),
@@ -112,21 +113,38 @@ def test_the_command_prints_text_or_json_whatever_the_hash_seed(run, command):
 
 
 def test_what_users_type_loosely_is_read_as_they_mean_it(run):
-    text = 'ex:p1 foaf:name "Jo Doe" ; dbo:birthDate 1971 ; dbo:birthplace dbr:Ashmoor .'
+    text = 'ex:p1 foaf:name "Jo Doe" ; dbo:birthDate 1971 ; dbo:birthplace dbr:Ashmoor ; ex:pet "Rex" .'
     (summary,) = summarise(run, text)
     assert summary.label == "Jo Doe"
     assert [t.datatype.rpartition("#")[2] for t in summary.triples if "Date" in t.predicate] == [
         "gYear"
     ]
-    assert DBO + "birthplace" in summary.ignored
+    assert DBO + "birthPlace" in [triple.predicate for triple in summary.triples]
+    assert "http://a.test/pet" in summary.ignored
 
 
-def test_a_datasets_named_graphs_are_read():
+def test_a_datasets_named_graphs_are_read(run):
     dataset = rdflib.Dataset()
     dataset.graph(rdflib.URIRef("http://a.test/graph")).parse(EXAMPLE)
-    assert len(rdf.read(dataset)) == len(rdf.read(EXAMPLE))
+    sizes = [
+        {each.item: len(each.triples) for each in triplepoint.describe(run, source)}
+        for source in (dataset, EXAMPLE)
+    ]
+    assert sizes[0] == sizes[1]
 
 
 def test_objects_come_before_literals_as_in_a_corpus(run):
     (summary,) = summarise(run, 'dbr:A dbo:birthDate "1971"^^xsd:gYear ; dbo:birthPlace dbr:B .')
     assert [triple.object for triple in summary.triples] == [DBR + "B", "1971"]
+
+
+def test_a_corpus_and_its_examples_get_the_texts_that_evaluation_scores(run, demo_corpus):
+    rows = CorpusFolder(demo_corpus).read("test")
+    expected = [generation.text for generation in run.generate(rows, run.lexicon)]
+    assert list(map(str, triplepoint.summarise(run, demo_corpus, split="test"))) == expected
+    corpus, item = triplepoint.open_corpus(demo_corpus), rows["item"][3].as_py()
+    for summaries in (
+        triplepoint.summarise(run, corpus[item]),
+        triplepoint.summarise(run, corpus, item),
+    ):
+        assert list(map(str, summaries)) == expected[3:4]

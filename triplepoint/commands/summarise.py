@@ -1,61 +1,109 @@
-"""`triplepoint summarise`: text for a user's own RDF."""
+"""`triplepoint summarise`: text for a user's own data."""
 
 import gc
 import json
+import signal
 import sys
-from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pipeline.names import shorten
+from pipeline.errors import TriplepointError, printable
+from pipeline.runtime.cores import threads
 from pipeline.runtime.progress import say
 from triplepoint.commands.train import Device
 
+if TYPE_CHECKING:
+    from model.system import Facts
+    from triplepoint.summarising.records import Summary
+
 
 def summarise(
-    run: Annotated[Path, typer.Argument(help="A run folder.")],
+    run: Annotated[str, typer.Argument(help="A run folder, or `plain`, which needs no training.")],
     file: Annotated[
-        Path, typer.Argument(help="Turtle, N-Triples, JSON-LD or RDF/XML. - is standard input.")
+        Path, typer.Argument(help="RDF, Wikidata's JSON, pairs or a corpus. - is standard input.")
     ],
     entity: Annotated[
-        str | None, typer.Option(help="An IRI, dbr: form or label. Else every subject.")
+        str | None, typer.Option(help="An IRI, identifier or label. Else every individual.")
     ] = None,
+    facts: Annotated[
+        str | None,
+        typer.Option(metavar="N|all", help="How many facts to say. Else the planner chooses."),
+    ] = None,
+    ids: Annotated[
+        bool, typer.Option("--ids", help="Start each line with the entity's IRI and a tab.")
+    ] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Also give the triples, and each word's source.")
+    ] = False,
     format_: Annotated[
         str | None,
-        typer.Option("--format", help="turtle, nt, json-ld or xml, if the suffix does not say."),
+        typer.Option(
+            "--format",
+            help="turtle, trig, nt, nq, json-ld, xml, wikidata or pairs. Else the suffix says.",
+        ),
+    ] = None,
+    language: Annotated[
+        str | None, typer.Option(help="For `plain`: the language of the labels to use, such as de.")
+    ] = None,
+    split: Annotated[str | None, typer.Option(help="One split of a corpus. Else all.")] = None,
+    skip_bad_lines: Annotated[
+        bool, typer.Option("--skip-bad-lines", help="Report a dump's bad lines, and go on.")
+    ] = False,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="Processes for a large input. Else one for each core.")
     ] = None,
     beam: Annotated[int, typer.Option(min=1, help="The beam's width.")] = 8,
     seed: Annotated[int, typer.Option(min=0, help="For the systems that draw at random.")] = 0,
     device: Device = "auto",
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Also give the triples, and each word's source.")
-    ] = False,
 ) -> None:
-    """Write a summary of each entity in an RDF file, one to a line."""
+    """Write a summary of each entity in a file or a corpus, one to a line."""
+    count = _facts(facts)
     # Importing torch makes many objects that live to the end. Do not sweep through them.
     gc.disable()
-    from pipeline.errors import printable
-    from triplepoint.summarising import summariser
-
     try:
-        loaded = summariser.load_run(run, device)
+        from triplepoint.summarising import summariser
+
+        loaded = summariser.load_run(run, device, language)
     finally:
         gc.freeze()
         gc.enable()
-    source = sys.stdin.buffer if str(file) == "-" else file
-    summaries = summariser.summarise(
-        loaded, source, entity, format=format_, beam=beam, seed=seed, trace=as_json
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # removes scratch files
+    report = summariser.Report()
+    lines = summariser.stream(
+        loaded,
+        sys.stdin.buffer if str(file) == "-" else file,
+        summariser.Reading(entity, format_, split, skip_bad_lines),
+        summariser.Options(beam, seed, as_json, count),
+        report,
+        _json if as_json else _id_and_text if ids else _text,
+        workers or threads(),
     )
-    if cut := [summary.label for summary in summaries if summary.left_out]:
-        others = f" and {len(cut) - 1:,} more" if len(cut) > 1 else ""
-        most = loaded.lexicon.e_max
-        say(printable(f"The run reads {most} triples at most, so {cut[0]}{others} lost some."))
-    if ignored := sorted({shorten(iri) for summary in summaries for iri in summary.ignored}):
-        say(printable(f"Left out, as the run does not know them: {', '.join(ignored)}"[:500]))
-    if as_json:
-        records = [asdict(s) | {"triples": [t._asdict() for t in s.triples]} for s in summaries]
-        print(json.dumps(records, indent=2))
-    else:
-        print("\n".join(printable(summary.text) for summary in summaries))
+    for number, line in enumerate(lines):
+        sys.stdout.write(f"{',' if number else '['}\n{line}" if as_json else line + "\n")
+    print("\n]\n" * as_json, end="", flush=True)
+    for line in report.lines():
+        say(line)
+
+
+def _facts(text: str | None) -> "Facts":
+    if text is None:
+        return None
+    if text.strip().lower() == "all":
+        return "all"
+    if not (text.strip().isdecimal() and len(text) < 10 and int(text)):
+        raise TriplepointError(printable(f"--facts takes a number from 1, or `all`, not {text}."))
+    return int(text)
+
+
+def _text(summary: "Summary") -> str:
+    return printable(summary.text)
+
+
+def _id_and_text(summary: "Summary") -> str:
+    return f"{printable(summary.item)}\t{_text(summary)}"
+
+
+def _json(summary: "Summary") -> str:
+    return json.dumps(summary.as_dict())

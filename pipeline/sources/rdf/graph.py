@@ -42,7 +42,7 @@ class Facts(NamedTuple):
     triples: list[Triple]
     """Those that a text could state. The subject's label and class are not among them."""
     unused: list[Unused]
-    nodes: list[str]
+    nodes: set[str]
     """The nameless nodes that were read through."""
 
 
@@ -165,13 +165,20 @@ class Graph:
 
     def facts(self, subject: str) -> Facts:
         """The subject's triples in the file's order, and each statement that gives none."""
-        facts = Facts([], [], [])
+        facts = Facts([], [], set())
         label, type_ = self.entity(subject)
-        for statement in self._about(subject):
+        statements = self._about(subject)
+        in_language = {s.predicate for s in statements if s.language == self.language}
+        for statement in statements:
             predicate = self.predicate(statement.predicate)
             if predicate in TYPES and not statement.datatype:
                 if statement.object != type_:
                     facts.unused.append(Unused(statement, Reason.OTHER_CLASS))
+            elif (
+                statement.predicate in in_language
+                and language_rank(statement.language, self.language) == 1
+            ):
+                facts.unused.append(Unused(statement, Reason.LANGUAGE))
             elif predicate not in LABELS or (
                 predicate in self._verbatim and predicate != RDFS + "label"
             ):
@@ -180,7 +187,8 @@ class Graph:
                 is_foreign = language_rank(statement.language, self.language) is None
                 reason = Reason.LANGUAGE if is_foreign else Reason.OTHER_NAME
                 facts.unused.append(Unused(statement, reason))
-        facts.triples[:] = dict.fromkeys(facts.triples)
+        # A value may stand twice, as with and without a language tag.
+        facts.triples[:] = {triple[:3]: triple for triple in facts.triples}.values()
         return facts
 
     def _add(self, facts: Facts, subject: str, predicate: str, last: Statement, depth: int) -> None:
@@ -195,23 +203,34 @@ class Graph:
         elif (
             reason == Reason.UNNAMED_OBJECT
             and depth < _LONGEST_PATH
-            and self._is_part(last.object, facts)
+            and last.object not in facts.nodes
+            and self.is_value(last.object)
         ):
             self._read_through(facts, subject, predicate, last.object, depth)
         else:
             facts.unused.append(Unused(last, reason))
 
-    def _is_part(self, node: str, facts: Facts) -> bool:
-        """Whether a nameless node is a part of its subject's description, and not an entity."""
+    def is_value(self, node: str) -> bool:
+        """Whether a nameless node is a part of another's description, and not an entity."""
         statements = self._about(node)
-        if not statements or node in facts.nodes:
-            return False
-        return node.startswith(BLANK) or nodes.single_value(statements, self.name) is not None
+        if node.startswith(BLANK):
+            return bool(statements)
+        return nodes.single_value(statements, self.name) is not None
+
+    def incoming(self, item: str) -> list[Triple]:
+        """The facts of other individuals that lead to the item, from a store that has them."""
+        triples = []
+        for statement in self.store.pointing_at(item):
+            subject, predicate = statement.subject, self.predicate(statement.predicate)
+            is_fact = self.name(subject) and not self.why_unusable(predicate, statement)
+            if subject != item and (is_fact or predicate in self._verbatim):
+                triples.append(Triple(subject, predicate, item))
+        return list(dict.fromkeys(triples))
 
     def _read_through(
         self, facts: Facts, subject: str, predicate: str, node: str, depth: int
     ) -> None:
-        facts.nodes.append(node)
+        facts.nodes.add(node)
         statements = [s for s in self._about(node) if s.predicate not in TYPES]
         if value := nodes.single_value(statements, self.name):
             text, datatype, read = value
@@ -223,7 +242,7 @@ class Graph:
             inner = self.predicate(statement.predicate)
             if inner == RDF + "rest":
                 if statement.object not in facts.nodes and statement.object.startswith(BLANK):
-                    facts.nodes.append(statement.object)
+                    facts.nodes.add(statement.object)
                     statements += self._about(statement.object)
             elif inner == predicate or nodes.is_member(inner):
                 self._add(facts, subject, predicate, statement, depth + 1)

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -66,12 +67,7 @@ class RdfFile:
         With `on_bad_line`, a bad line of N-Triples, N-Quads or a Wikidata dump is skipped instead.
         Files that are read as one graph each need a `scope`, to keep their blank nodes apart.
         """
-
-        def skip(refusal: Refusal) -> None:
-            if on_bad_line is None:
-                raise refusal
-            on_bad_line(_worded(self.name, refusal))
-
+        skip = partial(self.skip, on_bad_line=on_bad_line)
         blanks = BLANK + scope
         if self.format in LINE_FORMATS:
             for first_line, data in lines.blocks(self.content):
@@ -83,6 +79,11 @@ class RdfFile:
             yield from wikidata.read(self.content, self.head, blanks, skip)
         else:
             yield from _DOCUMENTS.get(self.format, documents.turtle)(self.content, blanks)
+
+    def skip(self, refusal: Refusal, on_bad_line: OnBadLine | None) -> None:
+        if on_bad_line is None:
+            raise refusal
+        on_bad_line(_worded(self.name, refusal))
 
 
 @contextmanager

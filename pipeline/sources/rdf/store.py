@@ -1,4 +1,4 @@
-"""A graph's statements by subject, in SQLite: in memory, or in a file that many processes read."""
+"""A graph's statements by subject, in SQLite, so that memory does not grow with the graph."""
 
 import marshal
 import sqlite3
@@ -9,10 +9,11 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from pipeline.sources.rdf.statement import Statement
+from pipeline.sources.rdf.statement import BLANK, Statement
 from pipeline.sources.rdf.vocabulary import DIRECT_CLAIM, EQUIVALENT, TYPES
 
 _BATCH = 20_000
+_CACHE_KB = 32_000
 _statement = partial(tuple.__new__, Statement)
 
 
@@ -54,7 +55,7 @@ class Batch:
                 terms.equivalents.add((statement.subject, statement.object))
             elif predicate == DIRECT_CLAIM:
                 terms.properties[statement.object] = statement.subject
-            elif incoming:
+            elif incoming or statement.object.startswith(BLANK):
                 objects[object_].append(row)
         return cls(_packed(subjects), _packed(objects), terms)
 
@@ -64,10 +65,13 @@ def _packed(groups: dict) -> list[tuple[str, bytes]]:
 
 
 class Store:
-    """Add statements, call `finish`, then look nodes up. A store in a file can be pickled."""
+    """Add statements, call `finish`, then look nodes up. With a path, it can be pickled."""
 
     def __init__(self, path: Path | None = None, incoming: bool = False) -> None:
-        """With `incoming`, statements can be found by their object too."""
+        """Without a `path`, SQLite spills to a file of its own.
+
+        With `incoming`, `pointing_at` finds statements by any object, and not only a blank one.
+        """
         self.path, self.incoming, self.terms = path, incoming, Terms()
         self._connect()
         for table in ("subjects", "objects"):
@@ -116,9 +120,10 @@ class Store:
         self._database.close()
 
     def _connect(self) -> None:
-        self._database = sqlite3.connect(self.path or ":memory:", check_same_thread=False)
+        self._database = sqlite3.connect(self.path or "", check_same_thread=False)
         # The file is scratch space, so it need not survive a crash.
         self._database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+        self._database.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
 
     def __getstate__(self) -> tuple:
         return self.path, self.incoming, self.terms

@@ -1,0 +1,95 @@
+"""Pairs files and lists of triples, whose terms are plain strings."""
+
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+from pipeline.errors import TriplepointError, printable
+from pipeline.names import XSD, expand, title
+from pipeline.sources.pairs.entry import Entry
+from pipeline.sources.pairs.read import is_pairs, read_pairs
+from pipeline.sources.pairs.records import read_records, tidy
+from pipeline.sources.pairs.terms import graph_of
+from pipeline.sources.rdf.graph import Graph
+from pipeline.sources.rdf.statement import BLANK, Statement, canonical
+from pipeline.text.typed_names import iri_and_label
+from triplepoint.summarising.records import Description
+from triplepoint.summarising.subjects import is_called
+
+_NUMBER_TYPES = ((bool, "boolean"), (Integral, "integer"), (Real, "decimal"))
+
+
+def entries(source: Any, format: str | None) -> Iterator[Entry] | None:
+    """Those of a path or an open file, or None if it does not hold pairs."""
+    if isinstance(source, str | Path):
+        path = Path(source)
+        return read_pairs(path) if format == "pairs" or (not format and is_pairs(path)) else None
+    if format != "pairs":
+        return None
+    if not isinstance(source, io.TextIOBase):
+        source = io.TextIOWrapper(source, "utf-8-sig")
+    return read_records(source, Path(str(getattr(source, "name", "the input"))), None)
+
+
+def named(given: Iterable[Entry], entity: str | None) -> Iterator[Entry]:
+    """The entries about `entity`, or all."""
+    if entity is None:
+        yield from given
+        return
+    (iri, label), found = iri_and_label(entity), False
+    for entry in given:
+        if entry.triples and is_called(iri, label, item := graph_of(entry).item, title(item)):
+            found = True
+            yield entry
+    if not found:
+        raise TriplepointError(printable(f"The input has no entity {entity}."))
+
+
+def of_entry(entry: Entry, graph: Graph) -> Description:
+    """`graph` knows the run's predicates, so `family friendly` becomes its `familyFriendly`."""
+    if not entry.triples:
+        return Description(entry.id, entry.id, None, [], {}, {})
+    item, triples, entities = graph_of(entry)
+    triples = [triple._replace(predicate=graph.predicate(triple.predicate)) for triple in triples]
+    return Description(item, entities[item].label or title(item), None, triples, entities, {})
+
+
+def checked(triples: Sequence[Any]) -> Sequence[Any]:
+    """The list, if it holds triples. A fourth part is a datatype, as in `Summary.triples`."""
+    if not triples:
+        raise TriplepointError("The list of triples is empty.")
+    for number, triple in enumerate(triples, 1):
+        is_triple = isinstance(triple, tuple | list) and len(triple) in (3, 4)
+        if not (is_triple and all(isinstance(term, str) and term.strip() for term in triple[:2])):
+            raise TriplepointError(
+                f"Item {number} of the list, {repr(triple)[:200]}, is not a triple. Give a list "
+                'such as [("Poland", "patron saint", "Andrew Bobola")].'
+            )
+        if triple[2] is None or not str(triple[2]).strip() or triple[2] != triple[2]:
+            raise TriplepointError(f"Triple {number} of the list has no object. Leave it out.")
+    return triples
+
+
+def entry_of(triples: Sequence[Any]) -> Entry:
+    terms = tuple((tidy(s), tidy(p), tidy(_text(o))) for s, p, o, *_ in triples)
+    return Entry("the list", terms, ())
+
+
+def statement_of(triple: Any) -> Statement:
+    """A triple whose predicate is an IRI. Its object is a literal, unless that is an IRI too."""
+    subject, predicate, object_ = (expand(_text(term)) for term in triple[:3])
+    if len(triple) == 4:
+        datatype = triple[3] and expand(triple[3])
+    elif object_.startswith(("http://", "https://", "urn:", BLANK)):
+        datatype = None
+    else:
+        names = (name for kind, name in _NUMBER_TYPES if isinstance(triple[2], kind))
+        datatype = XSD + next(names, "string")
+    object_ = _text(triple[2]) if datatype else canonical(object_)
+    return Statement(canonical(subject), canonical(predicate), object_, datatype)
+
+
+def _text(term: Any) -> str:
+    return str(term).lower() if isinstance(term, bool) else str(term)
