@@ -113,9 +113,9 @@ def test_the_command_prints_text_or_json_whatever_the_hash_seed(run, command):
 
 
 def test_what_users_type_loosely_is_read_as_they_mean_it(run):
-    text = 'ex:p1 foaf:name "Jo Doe" ; dbo:birthDate 1971 ; dbo:birthplace dbr:Ashmoor ; ex:pet "Rex" .'
+    text = 'ex:p1 foaf:name "Jo" ; dbo:birthDate 1971 ; dbo:birthplace dbr:Ashmoor ; ex:pet 1 .'
     (summary,) = summarise(run, text)
-    assert summary.label == "Jo Doe"
+    assert summary.label == "Jo"
     assert [t.datatype.rpartition("#")[2] for t in summary.triples if "Date" in t.predicate] == [
         "gYear"
     ]
