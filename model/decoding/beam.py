@@ -23,7 +23,6 @@ class State(NamedTuple):
 Step = Callable[[State, Tensor], tuple[Tensor, State]]
 """Reads tokens [B, K], and gives the next token's log-probabilities [B, K, V] and the new state."""
 Score = TypeVar("Score", float, Tensor)
-LOOK_AHEAD = 6
 
 
 @dataclass(frozen=True)
@@ -37,21 +36,11 @@ class Search:
     banned: tuple[int, ...] = ()
     once: Sequence[int] = ()
     """Tokens that a summary holds at most once."""
-    certainty: float = 1.0
-    """A forbidden token is allowed after all where its probability is above this."""
-    reward: float = 0.0
-    """What each of the first `rewarded` tokens adds to a summary's rank, in nats."""
-    rewarded: int = 0
     end_penalty: Callable[[State], Tensor] | None = None
     """What each hypothesis [B, K] pays for ending in this state, in nats."""
 
     def rank(self, log_probability: Score, length: int) -> Score:
-        total = log_probability + self.reward * min(length, self.rewarded)
-        return total / (length + 1) ** self.length_penalty
-
-    def reward_bound(self, length: int) -> float:
-        """How far behind a hypothesis may be and still go on, for the rewards that it may earn."""
-        return self.reward * min(max(self.rewarded - length - 1, 0), LOOK_AHEAD)
+        return log_probability / (length + 1) ** self.length_penalty
 
 
 class Hypothesis(NamedTuple):
@@ -68,8 +57,7 @@ def beam_search(
     """Each input's finished hypotheses, the best first. `forbidden` [B, V] rules tokens out.
 
     A hypothesis is finished if, with `<end>`, it scores as well as the last one that goes on. An
-    input is done when no hypothesis could rank first by ending at the next step, even with the
-    rewards of `LOOK_AHEAD` tokens more.
+    input is done when no hypothesis could rank first by ending at the next step.
     """
     count, device = len(state.hidden[0]), state.hidden[0].device
     banned = torch.tensor([PAD, START, END, *search.banned], device=device)
@@ -82,8 +70,7 @@ def beam_search(
     for length in range(search.longest + 1):
         totals, state = step(state, history[:, :, -1])
         if forbidden is not None:
-            doubted = totals <= math.log(search.certainty) if search.certainty < 1 else True
-            totals.masked_fill_(forbidden[inputs, None] & doubted, -math.inf)
+            totals.masked_fill_(forbidden[inputs, None], -math.inf)
         totals += scores[:, :, None]
         ended = totals[:, :, END].clone()
         totals.index_fill_(2, banned, -math.inf)
@@ -100,9 +87,7 @@ def beam_search(
             finished[index].append(Hypothesis(*hypothesis))
         best = best.maximum(search.rank(ended.where(ends, -math.inf).amax(1), length))
 
-        going = (
-            search.rank(scores[:, 0] + search.reward_bound(length), length + 1) > best
-        ).nonzero()[:, 0]
+        going = (search.rank(scores[:, 0], length + 1) > best).nonzero()[:, 0]
         if not len(going):
             break
         memory = state.memory

@@ -116,7 +116,11 @@ class Split:
     @cached_property
     def _evidence(self) -> list[Evidence]:
         batches: list[pa.RecordBatch] = self.rows.select(INPUT_COLUMNS).to_batches(1000)
-        return [Evidence.of(row, self.corpus.lexicon) for b in batches for row in b.to_pylist()]
+        return [
+            Evidence.of(Input.of(row), self.corpus.lexicon)
+            for b in batches
+            for row in b.to_pylist()
+        ]
 
     def _count_automatic(self, texts: Sequence[Sequence[str]], mean: bool) -> Counts:
         """`texts` has each row's draws, or with `mean`, any number of texts to average."""
@@ -130,7 +134,7 @@ class Split:
 
     def _judge(self, text: str, evidence: Evidence) -> dict[str, Sequence[int]]:
         wording = Wording(text)
-        named = grounding.named_terms(wording, evidence)
+        named = evidence.named_in(wording)
         counts: dict[str, Sequence[int]] = {
             "expressed": grounding.count_expressed(named, evidence),
             "unsupported": grounding.count_unsupported(wording, evidence),

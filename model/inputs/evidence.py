@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
-from typing import Any
 
 from pipeline.format import literals
+from pipeline.format.input import Input
 from pipeline.format.slots import Entity, InputTriple, Lexicon, label_forms
 from pipeline.names import spelt_out, title, without_bracket
 
@@ -59,7 +60,7 @@ class Wording:
 @dataclass(frozen=True)
 class Evidence:
     item: str
-    triples: list[InputTriple]
+    triples: Sequence[InputTriple]
     names: dict[str, frozenset[str]]
     """For the item and each end of a triple, its forms as `Wording.find` takes them."""
     words: frozenset[str]
@@ -68,31 +69,49 @@ class Evidence:
     """The slots of each entity that has some, in the order of their rank."""
 
     @classmethod
-    def of(cls, row: dict[str, Any], lexicon: Lexicon) -> "Evidence":
-        """From a corpus row's input columns. Its reference text plays no part."""
-        triples = [InputTriple(**triple) for triple in row["triples"]]
-        item, label = row["item"], row["label"]
-        forms = {item: {label, without_bracket(label), *_entity_forms(item, lexicon)}}
-        slots: dict[str, list[str | None]] = {}
-        others = {_class_words(row["type"]), _class_words(row["category"])}
-        for index, triple in enumerate(triples):
+    def of(cls, source: Input, lexicon: Lexicon) -> "Evidence":
+        """From an input alone. Its reference text plays no part."""
+        item, label = source.item, source.label
+        forms = {item: {label, without_bracket(label), *_entity_forms(source, item, lexicon)}}
+        kinds = [source.type, source.category]
+        for triple in source.triples:
             for end, datatype in ((triple.subject, None), (triple.object, triple.datatype)):
-                known = _literal_forms(end, datatype) if datatype else _entity_forms(end, lexicon)
+                known = (
+                    _literal_forms(end, datatype)
+                    if datatype
+                    else _entity_forms(source, end, lexicon)
+                )
                 forms.setdefault(end, set()).update(known)
-            own: dict[str, list[str | None]] = {}
-            for rank, form in enumerate(row["slots"][index * lexicon.q : (index + 1) * lexicon.q]):
-                term = triple.term(rank)
-                if not (triple.datatype and term == triple.object):
-                    own.setdefault(term, []).append(form)
-                    forms[term].update([form] if form else [])
-            slots = own | slots
-            others |= {_class_words(triple.predicate), _class_words(triple.type)}
+            kinds += [triple.predicate, triple.type]
+        slots: dict[str, list[str | None]] = {}
+        owners: dict[str, int] = {}
+        for slot in map(source.slot, range(1, len(source.slots) + 1)):
+            triple = source.triples[slot.triple - 1]
+            forms[slot.term].update([slot.form] if slot.form else [])
+            is_literal = triple.datatype and slot.term == triple.object
+            if not is_literal and owners.setdefault(slot.term, slot.triple) == slot.triple:
+                slots.setdefault(slot.term, []).append(slot.form or None)
         names = {
             term: frozenset("".join(folded_words(form)) for form in some) - {""}
             for term, some in forms.items()
         }
+        others = {spelt_out(source.label_of(iri)) for iri in kinds if iri}
         words = frozenset().union(*map(folded_words, others.union(*forms.values())))
-        return cls(item, triples, names, words, slots)
+        return cls(item, source.triples, names, words, slots)
+
+    def named_in(self, text: Wording) -> set[str]:
+        """The nodes that the text names. "Lima" in the item's name "Lima Airport" is no mention."""
+        item = text.find(self.names[self.item])
+        return {
+            term
+            for term, names in self.names.items()
+            for start, end in text.find(names)
+            if term == self.item
+            or not any(
+                left <= start and end <= right and right - left > end - start
+                for left, right in item
+            )
+        }
 
     def holds(self, phrase: list[str]) -> bool:
         """Whether folded words lie within one name, as "AS Roma" does in "A.S. Roma Youth"."""
@@ -100,22 +119,17 @@ class Evidence:
         return any(letters in name for names in self.names.values() for name in names)
 
 
-def _entity_forms(iri: str, lexicon: Lexicon) -> list[str]:
-    return [*_title_forms(iri), *lexicon.forms.get(iri, ())]
+def _entity_forms(source: Input, iri: str, lexicon: Lexicon) -> list[str]:
+    return [*_label_forms(iri, source.labels.get(iri)), *lexicon.forms.get(iri, ())]
 
 
 @lru_cache(maxsize=1 << 16)
-def _title_forms(iri: str) -> list[str]:
-    forms = label_forms(iri, Entity())
-    return [title(iri), *forms] if forms else []
+def _label_forms(iri: str, label: str | None) -> list[str]:
+    forms = label_forms(iri, Entity(label))
+    return [label or title(iri), *forms] if forms else []
 
 
 def _literal_forms(literal: str, datatype: str) -> list[str]:
     forms = literals.read(literal, datatype).forms.values()
     # A unit or a gloss in brackets, as in "9.8 (kilograms)", may be said in other words.
     return [literal, without_bracket(literal), *forms]
-
-
-@lru_cache(maxsize=1 << 12)
-def _class_words(iri: str | None) -> str:
-    return spelt_out(title(iri or ""))

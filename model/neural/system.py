@@ -6,6 +6,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -107,7 +109,7 @@ class NeuralSystem(System):
     def prepare(self, corpus: CorpusFolder) -> tuple[Examples, Examples]:
         """Build the vocabularies, and number the training examples and some for validation."""
         settings, stand_in = self.settings.architecture, self.stand_in(corpus)
-        streams = self._streams(self._tables(corpus, "train"))
+        streams = self._streams(self.tables(corpus, "train"))
         source, target = streams.source, streams.target
         self.source_vocabulary = Vocabulary.of(
             source, settings.source_tokens or None, settings.least_count
@@ -120,14 +122,14 @@ class NeuralSystem(System):
         self.target_vocabulary.counts[END] = len(training)
         self.longest = max(1, int(np.quantile(training.targets.lengths, 0.999)))
 
-        split = _held_out(corpus)
+        split = held_out(corpus)
         stride = -(-corpus.manifest.splits[split] // self.settings.training.validation_rows)
-        sample = (t.take(np.arange(0, len(t), stride)) for t in self._tables(corpus, split))
+        sample = (t.take(np.arange(0, len(t), stride)) for t in self.tables(corpus, split))
         return training, Examples.of(self._streams(sample).numbered(*vocabularies, stand_in))
 
     def train(self, corpus: CorpusFolder) -> Outcome:
         training, validation = self.prepare(corpus)
-        shown = next(corpus.tables(_held_out(corpus), INPUT_COLUMNS))
+        shown = next(corpus.tables(held_out(corpus), INPUT_COLUMNS))
         shown = shown.take(sorted({0, len(shown) // 2}))
         self.network = initialise(self.build_network, self.settings.training).to(self.hardware)
 
@@ -172,14 +174,24 @@ class NeuralSystem(System):
         streams = Streams([self.sources(rows)])
         return Examples.of(streams.numbered(self.source_vocabulary, self.target_vocabulary))
 
-    @torch.inference_mode()
     def generate(self, rows: pa.Table, beam: int, seed: int, trace: bool) -> list[Generation]:
+        return list(map(next, self.ranked(rows, beam, seed, trace)))
+
+    @torch.inference_mode()
+    def ranked(
+        self, rows: pa.Table, beam: int, seed: int, trace: bool
+    ) -> list[Iterator[Generation]]:
+        """Each row's texts from the best down, realised on demand. Only the best is traced."""
         keep_freed_memory()
         self.network.eval()
         search, tokens = self.search(beam), self.target_vocabulary.tokens
         progress = Progress("Summarising", len(rows), "inputs")
         size = max(1, HYPOTHESES[self.hardware.type] // beam)
-        generations: list[Generation] = []
+        generations: list[Iterator[Generation]] = []
+
+        def words(record: dict[str, Any], numbers: list[int]) -> list[Word]:
+            return self.realise(record, [tokens[number] for number in numbers], seed)
+
         for start in range(0, len(rows), size):
             part = rows.slice(start, size)
             examples, records = self.inputs(part), part.to_pylist()
@@ -189,13 +201,12 @@ class NeuralSystem(System):
                 forbidden = forbidden.to(self.hardware)
             ranked = beam_search(self.network.step, self.network.start(batch), search, forbidden)
             found = [hypotheses[0].tokens if hypotheses else [] for hypotheses in ranked]
-            summaries = [
-                self.realise(record, [tokens[number] for number in numbers], seed)
-                for record, numbers in zip(records, found, strict=True)
-            ]
+            summaries = list(map(words, records, found))
             if trace:
                 summaries = self._traced(examples, found, records, summaries)
-            generations += map(Generation.of, summaries)
+            for best, record, hypotheses in zip(summaries, records, ranked, strict=True):
+                others = map(partial(words, record), [each.tokens for each in hypotheses[1:]])
+                generations.append(map(Generation.of, chain([best], others)))
             progress.advance(len(part))
         return generations
 
@@ -221,7 +232,7 @@ class NeuralSystem(System):
             for i, (row, words) in enumerate(zip(records, summaries, strict=True))
         ]
 
-    def _tables(self, corpus: CorpusFolder, split: str) -> Iterator[pa.Table]:
+    def tables(self, corpus: CorpusFolder, split: str) -> Iterator[pa.Table]:
         progress = Progress(f"Reading {split}", corpus.manifest.splits[split], "examples")
         for table in corpus.tables(split, list(self.columns)):
             yield table
@@ -236,8 +247,8 @@ class NeuralSystem(System):
     def _save_vocabularies(self) -> None:
         source, target = asdict(self.source_vocabulary), asdict(self.target_vocabulary)
         text = json.dumps({"source": source, "target": target, "longest": self.longest})
-        with replacing(self.folder / VOCABULARIES) as partial:
-            partial.write_text(text, "utf-8")
+        with replacing(self.folder / VOCABULARIES) as file:
+            file.write_text(text, "utf-8")
 
 
 def _overlapped(work: Callable[[pa.Table], Lists], tables: Iterable[pa.Table]) -> Iterator[Lists]:
@@ -252,6 +263,6 @@ def _overlapped(work: Callable[[pa.Table], Lists], tables: Iterable[pa.Table]) -
         yield from (future.result() for future in running)
 
 
-def _held_out(corpus: CorpusFolder) -> str:
+def held_out(corpus: CorpusFolder) -> str:
     """A corpus of a few rows may have none for validation."""
     return "validation" if corpus.manifest.splits.get("validation") else "train"

@@ -47,6 +47,9 @@ class Registration:
 
 SYSTEMS: dict[str, Registration | str] = {
     "grounded": Registration("model.systems.grounded.system:Grounded", has_paper_preset=False),
+    "plain": Registration(
+        "model.systems.plain:Plain", has_paper_preset=False, needs_training=False
+    ),
     "pointer": "model.systems.pointer:Pointer",
     "pointer-tuples": Registration("model.systems.pointer:PointerTuples", summaries),
     "pointer-single": Registration("model.systems.pointer:PointerSingle", summaries),

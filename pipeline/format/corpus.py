@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.errors import TriplepointError
+from pipeline.format.input import INPUT_COLUMNS, Input
 from pipeline.format.slots import InputTriple, Lexicon
 from pipeline.format.traits import Traits
 
@@ -42,7 +43,6 @@ SUPPORTED_SENTENCE = pa.struct(
         ("text", pa.string()),
         ("triples", pa.list_(pa.int32())),  # those that it says, from 1
         ("kept", pa.list_(SPAN)),  # the parts of `summary` that it is made of
-        ("target", pa.list_(pa.string())),
     ]
 )
 EXAMPLE = pa.schema(
@@ -238,6 +238,11 @@ def with_new_columns(table: pa.Table, columns: Sequence[str] | None = None) -> p
 def table_of(rows: list[Any], schema: pa.Schema) -> pa.Table:
     """A table from rows that are tuples or dictionaries."""
     return pa.Table.from_struct_array(pa.array(rows, pa.struct(schema)))
+
+
+def table_of_inputs(inputs: Sequence[Input]) -> pa.Table:
+    rows = [vars(each) | {"labels": list(each.labels.items())} for each in inputs]
+    return table_of(rows, pa.schema(map(EXAMPLE.field, INPUT_COLUMNS)))
 
 
 def open_parquet(path: Path, **options: Any) -> pq.ParquetFile:

@@ -3,6 +3,7 @@ import pytest
 from model.inputs.evidence import Evidence, Wording
 from model.metrics.faithfulness import blemishes, grounding
 from model.metrics.faithfulness.slot_ranks import count_slot_ranks
+from pipeline.format.input import Input
 from pipeline.format.slots import Lexicon, Slotter, Triple
 from pipeline.names import DBO, DBR, XSD
 
@@ -22,7 +23,7 @@ def evidence():
     triples, slots = Slotter(LEXICON, {}).fill(ITEM, TRIPLES)
     row = {"item": ITEM, "label": "Lima Airport (Norvia)", "type": DBO + "Airport"}
     row |= {"triples": [t._asdict() for t in triples], "slots": slots, "category": None}
-    return Evidence.of(row, LEXICON)
+    return Evidence.of(Input.of(row), LEXICON)
 
 
 @pytest.mark.parametrize(
@@ -39,14 +40,14 @@ def evidence():
     ],
 )
 def test_triples_expressed(evidence, text, expressed):
-    named = grounding.named_terms(Wording(text), evidence)
+    named = evidence.named_in(Wording(text))
     assert grounding.count_expressed(named, evidence) == (expressed, 5)
 
 
 def test_an_entity_may_be_missing_but_not_a_literal(evidence):
     whole = "Lima Airport in Lima, Norvia, serves A.B. Walla Walla."
     for text, missing in [(whole, 0), (whole.replace("Lima Airport", "It"), 1), (whole[:-9], 1)]:
-        named = grounding.named_terms(Wording(text), evidence)
+        named = evidence.named_in(Wording(text))
         assert grounding.count_missing(named, evidence) == (missing, 1)
 
 

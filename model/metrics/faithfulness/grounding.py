@@ -14,20 +14,6 @@ _OPENERS = frozenset(
 )
 
 
-def named_terms(text: Wording, evidence: Evidence) -> set[str]:
-    """The nodes that the text names. "Lima" within the item's name "Lima Airport" is no mention."""
-    item = text.find(evidence.names[evidence.item])
-    return {
-        term
-        for term, names in evidence.names.items()
-        for start, end in text.find(names)
-        if term == evidence.item
-        or not any(
-            left <= start and end <= right and right - left > end - start for left, right in item
-        )
-    }
-
-
 def count_expressed(named: set[str], evidence: Evidence) -> tuple[int, int]:
     """Triples whose ends are both named. The item, which a pronoun may stand for, always is."""
     named = named | {evidence.item}

@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 from model.inputs.ragged import combine_chunks, each_distinct, relist
 from model.inputs.vocabulary import RARE, SPECIALS
 from model.systems.grounded.label import PARTS, label_parts
+from pipeline.english.words import label_words
 from pipeline.format.tokens import ITEM, NUMBER, UNKNOWN_TYPE
-from pipeline.names import spelt_out, title, without_bracket
+from pipeline.names import title, without_bracket
 
 UNKNOWN = SPECIALS[RARE]
 
@@ -21,17 +22,23 @@ _SHAPES = ((r"\pL*\p{Lu}\pL*", "A"), (r"\p{Ll}+", "a"), (r"\d{4}", "Y"), (r"\d+"
 
 
 @cache
-def predicate_phrase(predicate: str) -> str:
-    """`orbital period` for dbo:orbitalPeriod."""
-    name = without_bracket(title(predicate)).rpartition("/")[2]
-    words = spelt_out(name).split() or ["is"]
-    return " ".join(word if word[1:] and word.isupper() else word.lower() for word in words)
+def predicate_phrase(label: str) -> str:
+    """`orbital period` for the label or local name `orbitalPeriod`."""
+    return " ".join(label_words(without_bracket(label).rpartition("/")[2])) or "is"
 
 
-def predicate_phrases(predicates: pa.Array) -> pa.Array:
-    return each_distinct(
-        predicates, lambda some: pa.array(map(predicate_phrase, some.to_pylist()), pa.string())
-    )
+def predicate_phrases(rows: pa.Table) -> pa.Array:
+    """One for each triple of the rows. A predicate has the same label in all of them."""
+    given = combine_chunks(rows["labels"]).flatten()
+
+    def phrases(predicates: pa.Array) -> pa.Array:
+        labels = given.field("label").take(pc.index_in(predicates, given.field("iri")))
+        pairs = zip(predicates.to_pylist(), labels.to_pylist(), strict=True)
+        return pa.array(
+            [predicate_phrase(label or title(iri)) for iri, label in pairs], pa.string()
+        )
+
+    return each_distinct(combine_chunks(rows["triples"]).flatten().field("predicate"), phrases)
 
 
 def features(
@@ -40,7 +47,7 @@ def features(
     triples = combine_chunks(rows["triples"])
     flat = triples.flatten()
     count, field = len(flat), flat.field
-    phrase = predicate_phrases(field("predicate"))
+    phrase = predicate_phrases(rows)
     words = pc.split_pattern(phrase, " ", max_splits=1)
     is_literal = field("datatype").is_valid()
     kind = pc.if_else(is_literal, field("object_token"), pc.coalesce(field("type"), ""))

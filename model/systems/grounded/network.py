@@ -173,18 +173,17 @@ class GroundedNetwork(Network):
         result = self.output.log_probabilities(word, self._no_slots(word))
         result += nn.functional.logsigmoid(switch)[..., None]
         copies += nn.functional.logsigmoid(-switch)[..., None] + memory.closed
-        copies += NEVER * (switch.sigmoid() > 1 - self.decoding.least_copy)[..., None]
         result[..., FIRST_SLOT : FIRST_SLOT + copies.shape[2]] = copies
-        if self.decoding.certainty:
-            # Within a sentence, a capital makes a name.
-            within = ~torch.isin(tokens, self.before_openers)
-            result[..., self.opens] += NEVER * within[..., None]
+        # Within a sentence, a capital makes a name.
+        within = ~torch.isin(tokens, self.before_openers)
+        result[..., self.opens] += NEVER * within[..., None]
         return result, State(memory, (hidden, said, has_item))
 
     def end_penalty(self, state: State) -> Tensor:
         """What ending costs: `omission` for each triple that is unsaid, and for the item."""
         _, said, has_item = state.hidden
-        missing = self.unsaid(Memory(*state.memory), said).sum(2) + ~has_item
+        missing = self.unsaid(Memory(*state.memory), said).sum(2)
+        missing += ~has_item & (not self.architecture.frames)
         return self.decoding.omission * missing
 
     def trace(self, batch: Batch) -> tuple[Tensor, Tensor]:

@@ -16,17 +16,13 @@ class Phrases(NamedTuple):
     rows: np.ndarray
     texts: pa.Array
     tokens: pa.Array
-    alone: bool = False
-    """Not beside a capitalised word: the "Road" of "Cumberland Road" is another road."""
 
 
 def replace_phrases(lists: pa.Array, wanted: Sequence[Phrases]) -> pa.Array:
     """Of occurrences that overlap, the longest is replaced, or else that of the first phrase."""
     tokens = lists.flatten()
-    rows, texts, new, alone = zip(*wanted, strict=True)
-    found = _occurrences(lists, np.concatenate(rows), pa.concat_arrays(texts))
-    may_touch = ~np.repeat(alone, list(map(len, rows)))
-    phrase, starts, lengths = found[:, may_touch[found[0]] | _stand_alone(lists, *found[1:])]
+    rows, texts, new = zip(*wanted, strict=True)
+    phrase, starts, lengths = _occurrences(lists, np.concatenate(rows), pa.concat_arrays(texts))
 
     rank, covered = _runs(starts, lengths)
     winner = np.full(len(tokens), len(starts))
@@ -79,12 +75,3 @@ def _runs(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """For each position that the runs cover: its run's number, and the position."""
     run = np.repeat(np.arange(len(starts)), lengths)
     return run, np.arange(len(run)) + (starts - lengths.cumsum() + lengths)[run]
-
-
-def _stand_alone(lists: pa.Array, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """Whether no name touches each span. The capital that opens a sentence makes no name."""
-    tokens, offsets = lists.flatten(), np.asarray(lists.offsets)
-    opens = np.r_[True, np.asarray(pc.equal(tokens, "."))]
-    opens[offsets - offsets[0]] = True
-    is_name = np.r_[np.asarray(pc.utf8_is_title(tokens)), False] & ~opens
-    return ~is_name[starts - 1] & ~is_name[starts + lengths]

@@ -1,8 +1,9 @@
-"""Training `grounded`, and holding its beam to the input."""
+"""`grounded`: a pointer-generator behind the planner and the check."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import tee
 from typing import Any
 
 import numpy as np
@@ -11,20 +12,31 @@ import torch
 
 from model.decoding.beam import Search
 from model.inputs.evidence import Evidence, folded_words
-from model.inputs.vocabulary import END, FIRST_SLOT
+from model.inputs.vocabulary import FIRST_SLOT
 from model.neural.examples import Examples
 from model.neural.system import NeuralSystem
+from model.planning.check import Request, guessed_pronouns
+from model.planning.system import (
+    FACTS_AT_ONCE,
+    MOST_ROWS,
+    Candidate,
+    PlannedSystem,
+    has_supported_text,
+    spread_rows,
+)
 from model.system import Word
-from model.systems.grounded import features, targets
-from model.systems.grounded.asides import without_guessed_asides
+from model.systems.grounded import features, framing, targets
 from model.systems.grounded.label import PARTS, label_parts, part_token
 from model.systems.grounded.network import GroundedNetwork
-from model.systems.grounded.settings import COMPLETE_TEXTS, GROUNDED_PRESETS, GroundedSettings
-from pipeline.format.corpus import CorpusFolder, Manifest
+from model.systems.grounded.settings import FRAMES, GROUNDED_PRESETS, WORDS, GroundedSettings
+from pipeline.english.extract import Found
+from pipeline.english.facts import Description, Fact
+from pipeline.errors import TriplepointError
+from pipeline.format.corpus import CorpusFolder, Manifest, table_of_inputs
+from pipeline.format.input import INPUT_COLUMNS, Input
+from pipeline.format.slots import InputTriple, Lexicon
 from pipeline.format.tokens import ITEM, NUMBER, YEAR, slot_token, token_text
 
-REWARDED = 0.9
-"""The share of the training texts' mean length up to which a token earns the beam's reward."""
 _COUNTS = "two three four five six seven eight nine ten eleven twelve"
 _RANKS = "second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 NUMBER_WORDS = {
@@ -33,21 +45,78 @@ NUMBER_WORDS = {
 """Without "one" and "first", which mostly count nothing."""
 
 
-class Grounded(NeuralSystem):
+class Grounded(PlannedSystem, NeuralSystem):
     presets = GROUNDED_PRESETS
-    columns = ("item", "label", "type", "summary", "triples", "slots", "mentions", "target")
-    reads_any_predicate = True
+    columns = (*INPUT_COLUMNS, "summary", "mentions", "target")
 
     settings: GroundedSettings
     network: GroundedNetwork
     _opens: np.ndarray | bool = False
+    _training_facts: Sequence[tuple[Description, list[Found]]] = ()
 
     @classmethod
     def choose_settings(
         cls, preset: str, corpus: Manifest, changes: Mapping[str, Any]
     ) -> dict[str, Any]:
-        usual = COMPLETE_TEXTS if corpus.traits.complete_texts else {}
+        usual = FRAMES if has_supported_text(corpus.traits) else WORDS
+        if usual is FRAMES and "epochs" not in changes:
+            rows = min(corpus.splits["train"], MOST_ROWS)
+            corpus = replace(corpus, splits=corpus.splits | {"train": rows})
         return super().choose_settings(preset, corpus, {**usual, **changes})
+
+    @property
+    def writes_frames(self) -> bool:
+        return self.checks_frames and self.settings.architecture.frames
+
+    def load(self) -> None:
+        super().load()
+        if "frames" in self.raw_settings:  # a run of format 1 has no plan of its own
+            self.load_plan()
+
+    def tables(self, corpus: CorpusFolder, split: str) -> Iterator[pa.Table]:
+        if not self.writes_frames:
+            yield from super().tables(corpus, split)
+            return
+        texts: Iterable[tuple[Description, list[Found]]] = self._training_facts
+        if split != "train":
+            texts = map(self.facts_in, spread_rows(corpus, split, MOST_ROWS // 10))
+        q, most = self.lexicon.q, min(FACTS_AT_ONCE, self.lexicon.e_max)
+        pairs = [pair for text in texts for pair in framing.examples(*text, q, most)]
+        if not pairs and split != "train":
+            yield from self.tables(corpus, "train")
+        elif not pairs:
+            raise TriplepointError(
+                f"No training text of {corpus.path} mentions a value of its triples, so there is "
+                "nothing to learn from. `triplepoint summarise plain FILE` needs no training."
+            )
+        else:
+            outlines, sequences = zip(*pairs, strict=True)
+            yield framing.rows_of(outlines, q, sequences)
+
+    def can_word(self, fact: Fact) -> bool:
+        known = self.target_vocabulary.index
+        return not self.writes_frames or any(frame.text in known for frame in fact.frames)
+
+    def knows(self, source: Input, triple: InputTriple) -> bool:
+        known = self.source_vocabulary.index
+        return super().knows(source, triple) if self.usage else triple.predicate in known
+
+    def candidates(
+        self, requests: Sequence[Request], beam: int, seed: int, trace: bool
+    ) -> list[Iterable[Candidate]]:
+        if not self.writes_frames:
+            rows = table_of_inputs([_cut(request.input, self.lexicon) for request in requests])
+            return list(self.ranked(rows, beam, seed, trace))
+        # Many entities have one outline, and so one search.
+        outlines = [framing.outline(each.description, each.opens) for each in requests]
+        distinct = list(dict.fromkeys(outlines))
+        ranked = self.ranked(framing.rows_of(distinct, self.lexicon.q), beam, seed, trace)
+        found = dict(zip(distinct, ranked, strict=True))
+        proposed: list[Iterable[Candidate]] = []
+        for request, outline in zip(requests, outlines, strict=True):
+            found[outline], own = tee(found[outline])
+            proposed.append(map(partial(framing.sentences_in, request.description.facts), own))
+        return proposed
 
     def reserved(self) -> list[str]:
         q = self.lexicon.q
@@ -59,25 +128,25 @@ class Grounded(NeuralSystem):
         return [*map(part_token, range(1, PARTS + 1)), *slots, ITEM]
 
     def sources(self, rows: pa.Table) -> dict[str, pa.Array]:
-        settings = self.settings.architecture
-        predicates, label = settings.copy_predicates, settings.copy_label
+        predicates = self.settings.architecture.copy_predicates
+        label = self.raw_settings.get("copy_label", False)  # only runs of format 1 learnt to
         q, masked = self.lexicon.q, self.lexicon.paper
         return features.features(rows, q, predicates=predicates, label=label, masked=masked)
 
     def targets(self, rows: pa.Table) -> pa.Array:
-        settings = self.settings.architecture
-        lists = targets.rewritten(
-            rows,
-            self.lexicon.q,
-            # The paper's targets have lost their numbers, so they cannot be laid beside the text.
-            names=not self.lexicon.paper,
-            predicates=settings.copy_predicates,
-            label=settings.copy_label,
-        )
-        return without_guessed_asides(lists) if settings.cut_asides else lists
+        if self.writes_frames:
+            return rows["target"].combine_chunks()
+        # The paper's targets have lost their numbers, so they cannot be laid beside the text.
+        names, predicates = not self.lexicon.paper, self.settings.architecture.copy_predicates
+        return targets.rewritten(rows, self.lexicon.q, names=names, predicates=predicates)
 
     def prepare(self, corpus: CorpusFolder) -> tuple[Examples, Examples]:
+        self._training_facts = self.learn_to_plan(corpus)
         training, validation = super().prepare(corpus)
+        self._training_facts = ()
+        if self.writes_frames:
+            self.longest = 3 * FACTS_AT_ONCE + 1
+            return training, validation
         vocabulary, (tokens, offsets) = self.target_vocabulary, training.targets
         first = np.r_[False, tokens[:-1] == vocabulary.index.get(".", 0)]
         first[offsets[:-1][training.targets.lengths > 0]] = True
@@ -97,31 +166,37 @@ class Grounded(NeuralSystem):
         return network
 
     def search(self, beam: int) -> Search:
-        """A slot is copied once, unless the texts repeat their phrases, and so their names."""
+        """A fact is said once. In a corpus's own words, a name may come again."""
         search, settings = super().search(beam), self.settings.decoding
         index = self.target_vocabulary.index
         masked = [index[t] for t in (YEAR, NUMBER) if self.lexicon.paper and t in index]
-        counts = self.target_vocabulary.counts
+        once = self.reserved() if settings.repeat or self.writes_frames else ()
         return replace(
             search,
             banned=(*search.banned, *masked),
-            once=[index[token] for token in self.reserved()] if settings.repeat else (),
-            certainty=settings.certainty,
-            reward=settings.reward,
-            rewarded=round(REWARDED * sum(counts) / counts[END]),
+            once=[index[token] for token in once],
             end_penalty=self.network.end_penalty,
         )
 
     def forbidden(self, rows: pa.Table) -> torch.Tensor | None:
-        """Each name or number with a word that the row's input lacks."""
-        if not self.settings.decoding.certainty:
-            return None
-        mask = np.zeros((len(rows), len(self.target_vocabulary)), bool)
+        """The frames that fit none of a row's facts; or else the names, numbers and gendered
+        pronouns that its input does not give."""
+        index = self.target_vocabulary.index
+        mask = np.zeros((len(rows), len(index)), bool)
+        if self.writes_frames:
+            mask[:, index[ITEM] :] = True
+            for banned, allowed in zip(mask, framing.tokens_of(rows), strict=True):
+                banned[[index[token] for token in allowed if token in index]] = False
+            return torch.from_numpy(mask)
         mask[:, [number for claims in self._claims.values() for number, _ in claims]] = True
-        for banned, row in zip(mask, rows.to_pylist(), strict=True):
-            known = Evidence.of(row, self.lexicon).words
+        for banned, source in zip(mask, Input.all_of(rows), strict=True):
+            known = Evidence.of(source, self.lexicon).words
             claims = (claim for word in known for claim in self._claims.get(word, ()))
             banned[[number for number, words in claims if known.issuperset(words)]] = False
+            guesses = guessed_pronouns(source, self.traits.language)
+            banned[[index[t] for word in guesses for t in (word, word.title()) if t in index]] = (
+                True
+            )
         return torch.from_numpy(mask)
 
     @cached_property
@@ -151,9 +226,18 @@ class Grounded(NeuralSystem):
                 slot = triple * q + rank
                 words.append(Word(token, row["slots"][slot], slot + 1, triple + 1))
             else:
-                phrase = features.predicate_phrase(row["triples"][triple]["predicate"])
+                source = Input.of(row)
+                phrase = features.predicate_phrase(
+                    source.label_of(source.triples[triple].predicate)
+                )
                 words.append(Word(token, phrase, None, triple + 1))
         return _tidied(words)
+
+
+def _cut(source: Input, lexicon: Lexicon) -> Input:
+    """With no more triples than the network has slots for."""
+    slots = source.slots[: lexicon.e_max * lexicon.q]
+    return replace(source, triples=source.triples[: lexicon.e_max], slots=slots)
 
 
 def _tidied(words: list[Word]) -> list[Word]:

@@ -7,12 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.inputs.ragged import combine_chunks, relist
+from model.inputs.ragged import combine_chunks
 from model.systems.grounded.features import predicate_phrases
-from model.systems.grounded.label import PARTS, label_parts, part_token
 from model.systems.grounded.phrases import Phrases, replace_phrases
 from pipeline.format.slots import InputTriple
-from pipeline.format.tokens import ITEM, slot_token
+from pipeline.format.tokens import slot_token
 from pipeline.names import title, without_bracket
 
 
@@ -20,7 +19,7 @@ def predicate_token(triple: int) -> str:
     return f"[predicate_{triple}]"
 
 
-def rewritten(rows: pa.Table, q: int, *, names: bool, predicates: bool, label: bool) -> pa.Array:
+def rewritten(rows: pa.Table, q: int, *, names: bool, predicates: bool) -> pa.Array:
     """The targets, with a token for each phrase that the input offers. The longest phrase wins.
 
     With `names`, an input entity in any wording becomes one of its slots.
@@ -30,13 +29,6 @@ def rewritten(rows: pa.Table, q: int, *, names: bool, predicates: bool, label: b
         wanted.append(_reworded_names(rows, q))
     if predicates:
         wanted.append(_predicates(rows))
-    if label:
-        parts, can_copy = label_parts(combine_chunks(rows["label"]))
-        at = np.flatnonzero(can_copy)
-        tokens = _named(part_token, at % PARTS)
-        wanted.append(Phrases(at // PARTS, parts.take(at), tokens, alone=True))
-        offered = pc.if_else(can_copy, parts, None)
-        lists = relist(lists, _shortened_items(rows, lists.flatten(), offered))
     return replace_phrases(lists, wanted) if wanted else lists
 
 
@@ -48,7 +40,7 @@ def _predicates(rows: pa.Table) -> Phrases:
     triples = combine_chunks(rows["triples"])
     owner = np.asarray(pc.list_parent_indices(triples))
     place = np.arange(len(owner)) - np.searchsorted(owner, owner)
-    texts = predicate_phrases(triples.flatten().field("predicate"))
+    texts = predicate_phrases(rows)
     return Phrases(owner, texts, _named(predicate_token, place))
 
 
@@ -74,21 +66,3 @@ def _plainest_slot(row: dict[str, Any], term: str, q: int) -> str | None:
         if form and InputTriple(**row["triples"][index // q]).term(index % q) == term
     ]
     return slot_token(min(slots)[1]) if slots else None
-
-
-def _shortened_items(rows: pa.Table, tokens: pa.Array, parts: pa.Array) -> pa.Array:
-    """Where the text calls the item by one of its label's parts, copy that part."""
-    mentions = combine_chunks(rows["mentions"])
-    flat, owners = mentions.flatten(), pc.list_parent_indices(mentions)
-    of_item = pc.equal(flat.field("entity"), combine_chunks(rows["item"]).take(owners))
-    owner = np.asarray(owners.filter(of_item))
-    start, end = (np.asarray(flat.field(name).filter(of_item)) for name in ("start", "end"))
-    lengths = np.asarray(pc.utf8_length(parts).fill_null(0)).reshape(-1, PARTS)
-    mention, part = np.nonzero(lengths[owner] == (end - start)[:, None])
-    summaries = combine_chunks(rows["summary"]).take(owner[mention]).to_pylist()
-    texts = parts.take(owner[mention] * PARTS + part).to_pylist()
-    names = [ITEM] * len(owner)
-    for n, k, summary, text in zip(mention.tolist(), part.tolist(), summaries, texts, strict=True):
-        if summary.startswith(text, start[n]):
-            names[n] = part_token(k + 1)
-    return pc.replace_with_mask(tokens, pc.equal(tokens, ITEM), pa.array(names, pa.string()))

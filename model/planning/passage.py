@@ -1,0 +1,98 @@
+"""Sentences that may be printed, and the ones that `plain` writes when no others may."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from model.system import Generation, Word
+from pipeline.english import frames
+from pipeline.english.facts import Description, Fact
+from pipeline.english.realise import Phrase, Piece, Sentence, arrange, realise
+from pipeline.english.subject import Subject
+from pipeline.format.input import Input
+from pipeline.format.tokens import detokenise
+from pipeline.names import without_bracket
+
+
+class Passage(NamedTuple):
+    """One sentence."""
+
+    words: list[Word]
+    said: frozenset[int]
+    """The input's triples that it states, from 1."""
+    is_plain: bool = False
+
+
+def generation_of(passages: Sequence[Passage]) -> Generation:
+    words = [word for passage in passages for word in passage.words]
+    said = sorted(frozenset().union(*(passage.said for passage in passages)))
+    fallbacks = sum(passage.is_plain for passage in passages)
+    return Generation(detokenise(w.text for w in words), words, said, len(passages), fallbacks)
+
+
+def passage_of(
+    source: Input, subject: Subject, sentence: Sentence, is_plain: bool = False
+) -> Passage:
+    words = [_word(source, piece) for piece in realise(subject, sentence)]
+    return Passage(words, frozenset(sentence.triples(subject)), is_plain)
+
+
+def plain_passages(
+    source: Input, description: Description, opens: bool, language: str
+) -> list[Passage]:
+    """The description's facts in their plainest frames. With `opens`, it introduces its subject."""
+    subject, facts = description
+    if language != "en":
+        return _listing(source, facts, opens)
+    groups: list[list[Phrase]] = [[]] if opens and subject.nouns else []
+    for fact in sorted(facts, key=lambda fact: fact.relation.rank):
+        phrase = Phrase(fact, fact.clause)
+        if groups and _joins(groups[-1], phrase):
+            groups[-1].append(phrase)
+        else:
+            groups.append([phrase])
+    sentences = [
+        s for n, some in enumerate(groups) for s in arrange(subject, some, opens and not n)
+    ]
+    return [passage_of(source, subject, sentence, True) for sentence in sentences]
+
+
+def _joins(group: list[Phrase], phrase: Phrase) -> bool:
+    """Whether two short clauses start alike, or a place can follow the class: "a town in Ohio"."""
+    words = phrase.frame.before
+    if not group:
+        return words in (("be", "in"), ("be", "from"))
+    other = group[0]
+    is_short = len(group) == 1 and len(other.fact.values) + len(phrase.fact.values) <= 3
+    is_verb = other.frame.role == frames.VERB and other.frame.before[1:] not in (("in",), ("from",))
+    return is_short and other.frame.before[0] == words[0] and (is_verb or words[0] == "its")
+
+
+def _listing(source: Input, facts: Iterable[Fact], opens: bool) -> list[Passage]:
+    """`Name. Label: value.` in the graph's own words, since our frames are English."""
+    name = without_bracket(source.label)
+    passages = [Passage([Word(name, name), Word(".", ".")], frozenset(), True)] if opens else []
+    q = len(source.slots) // max(len(source.triples), 1)
+    for number in sorted({number for fact in facts for number in fact.triples}):
+        triple, slot = source.triples[number - 1], (number - 1) * q + 1
+        value = (
+            source.slots[slot - 1] or triple.object
+            if triple.datatype
+            else source.label_of(triple.object)
+        )
+        label = source.label_of(triple.predicate)
+        owner = [] if triple.subject == source.item else [source.label_of(triple.subject), ","]
+        words = [Word(text, text) for text in owner]
+        words += [Word(label, label[0].upper() + label[1:], None, number), Word(":", ":")]
+        words += [Word(value, value, slot, number), Word(".", ".")]
+        passages.append(Passage(words, frozenset([number]), True))
+    return passages
+
+
+def _word(source: Input, piece: Piece) -> Word:
+    """A value links to its triple and one of its slots. A frame links to its triple alone."""
+    text, fact, value = piece
+    if not (value and value.triples):
+        return Word(text, text, None, fact.values[0].triples[0] if fact else None)
+    number, q = value.triples[0], len(source.slots) // len(source.triples)
+    own = source.slots[(number - 1) * q : number * q]
+    return Word(text, text, (number - 1) * q + 1 + (own.index(text) if text in own else 0), number)

@@ -1,0 +1,218 @@
+"""The way from an input to a checked text, for any model that can propose candidates."""
+
+import json
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from model.planning.check import Request, WordCheck, framed_sentences
+from model.planning.passage import Passage, generation_of, plain_passages
+from model.planning.planner import Planner
+from model.planning.usage import Usage, keys_of
+from model.system import Facts, Generation, System
+from pipeline.english.extract import Found, find_facts
+from pipeline.english.facts import Description, Fact, describe
+from pipeline.english.realise import Sentence
+from pipeline.english.relations import is_metadata
+from pipeline.format.corpus import CorpusFolder
+from pipeline.format.input import INPUT_COLUMNS, Input
+from pipeline.format.slots import InputTriple
+from pipeline.format.traits import Traits
+from pipeline.runtime.files import replacing
+from pipeline.runtime.progress import Progress
+
+PLANNER, USAGE = "planner.json", "usage.json"
+MOST_ROWS = 100_000
+"""The planner and the check learn from at most so many rows, evenly spread over the corpus."""
+FACTS_AT_ONCE = 5
+
+Candidate = Generation | list[Sentence]
+"""A text whose words count in `Request.input`, or sentences that are already in frames."""
+
+
+class PlannedSystem(System):
+    """A subclass calls `learn_to_plan` as it trains and `load_plan` as it loads."""
+
+    plans = True
+    reads_any_predicate = True
+
+    planner = Planner()
+    usage: Usage | None = None
+
+    @abstractmethod
+    def candidates(
+        self, requests: Sequence[Request], beam: int, seed: int, trace: bool
+    ) -> list[Iterable[Candidate]]:
+        """For each request, ways to say it, the likeliest first."""
+
+    def can_word(self, fact: Fact) -> bool:
+        """Whether the model has met the fact's relation. If not, `plain` says it."""
+        return True
+
+    def knows(self, source: Input, triple: InputTriple) -> bool:
+        """Whether training had the triple's predicate. If not, a text must spell it out."""
+        return not self.usage or keys_of(source, triple)[0] in self.usage.words
+
+    @property
+    def checks_frames(self) -> bool:
+        return has_supported_text(self.traits)
+
+    def learn_to_plan(self, corpus: CorpusFolder) -> list[tuple[Description, list[Found]]]:
+        """Write the planner's and the check's files. Gives the facts found in each text read."""
+        rows = spread_rows(corpus, "train", MOST_ROWS)
+        found = [] if self.traits.complete_texts else list(map(self.facts_in, rows))
+        self.planner = Planner.learn(found)
+        self._save(PLANNER, self.planner.habits)
+        if not self.checks_frames:
+            self.usage = Usage.learn(
+                spread_rows(corpus, "train", MOST_ROWS), self.traits.complete_texts
+            )
+            self._save(USAGE, asdict(self.usage))
+        return found
+
+    def facts_in(self, row: dict[str, Any]) -> tuple[Description, list[Found]]:
+        description = describe(Input.of(row))
+        return description, find_facts(row["summary"], description)
+
+    def load_plan(self) -> None:
+        self.planner = Planner.load(self.folder / PLANNER)
+        self.usage = None if self.checks_frames else Usage.load(self.folder / USAGE)
+
+    def generate(self, rows: pa.Table, beam: int, seed: int, trace: bool) -> list[Generation]:
+        return self.describe(rows, beam, seed, trace, None)
+
+    def describe(
+        self, rows: pa.Table, beam: int, seed: int, trace: bool, facts: Facts
+    ) -> list[Generation]:
+        sources = Input.all_of(rows)
+        plans = [self._plan(source, facts) for source in sources]
+        requests = [self._requests(s, plan, facts) for s, plan in zip(sources, plans, strict=True)]
+        flat = [request for some in requests for request in some]
+        proposed = self.candidates(flat, beam, seed, trace) if flat else []
+        checked = map(self._best, flat, proposed)
+        return [
+            generation_of(self._completed(source, plan, [(r, next(checked)) for r in some]))
+            for source, plan, some in zip(sources, plans, requests, strict=True)
+        ]
+
+    def _plan(self, source: Input, facts: Facts) -> list[Description]:
+        return self.planner.plan(source, "all" if self._says_all(source, facts) else facts)
+
+    def _says_all(self, source: Input, facts: Facts) -> bool:
+        return (
+            facts is None
+            and self.traits.complete_texts
+            and len(source.triples) <= self.lexicon.e_max
+        )
+
+    def _requests(self, source: Input, plan: list[Description], facts: Facts) -> list[Request]:
+        if self.checks_frames:
+            subject, own = plan[0].subject, list(filter(self.can_word, plan[0].facts))
+            groups = _even_groups(own, min(FACTS_AT_ONCE, self.lexicon.e_max))
+            return [
+                Request(
+                    source,
+                    tuple(n for fact in some for n in fact.triples),
+                    not index,
+                    Description(subject, some),
+                )
+                for index, some in enumerate(groups)
+            ]
+        numbers = [n for each in plan for fact in each.facts for n in fact.triples]
+        numbers += [n for each in plan for noun in each.subject.nouns for n in noun.triples]
+        if self._says_all(
+            source, facts
+        ):  # the model may know how to say what English frames cannot
+            numbers += [
+                n
+                for n, t in enumerate(source.triples, 1)
+                if self.knows(source, t)
+                or not is_metadata(t.predicate, source.label_of(t.predicate))
+            ]
+        groups = _even_groups(sorted(set(numbers)), self.lexicon.e_max)
+        return [Request(source, tuple(some), not n, plan[0]) for n, some in enumerate(groups)]
+
+    def _best(self, request: Request, candidates: Iterable[Candidate]) -> list[Passage]:
+        """The first candidate that passes whole, or else the passing sentences that say most."""
+        passing: Any = partial(framed_sentences, request)
+        if not self.checks_frames:
+            passing = WordCheck(
+                request, self.lexicon, self.traits.language, self.usage, self.knows
+            ).passing
+        best: list[Passage] = []
+        for candidate in candidates:
+            best = max(best, passing(candidate), key=lambda some: len(_said(some)))
+            if _said(best).issuperset(request.numbers):
+                break
+        return best
+
+    def _completed(
+        self, source: Input, plan: list[Description], written: list[tuple[Request, list[Passage]]]
+    ) -> list[Passage]:
+        """The checked sentences, and `plain`'s for every planned fact that they leave out."""
+        passages = [passage for _, some in written for passage in some]
+        said, language = _said(passages), self.traits.language
+        subject = plan[0].subject
+        is_open = bool(written and written[0][1])
+        if is_open and not self.checks_frames and language == "en" and source.type:
+            text = " ".join(word.text for passage in passages for word in passage.words).lower()
+            if not any(noun.text.lower() in text for noun in subject.nouns):
+                passages[:0] = plain_passages(source, Description(subject, []), True, language)
+        for index, (subject, facts) in enumerate(plan):
+            left = [
+                f.only(some)
+                for f in facts
+                if (some := [v for v in f.values if v.triples[0] not in said])
+            ]
+            opens = bool(index) or not is_open
+            if (
+                passages
+                and not self.checks_frames
+                and any(t.subject != source.item for t in source.triples)
+            ):
+                # A pronoun could stand for whichever subject the last sentence had.
+                opens, subject = (
+                    True,
+                    replace(subject, nouns=subject.nouns if index and left else ()),
+                )
+            more = (
+                plain_passages(source, Description(subject, left), opens, language)
+                if left or not (index or is_open)
+                else []
+            )
+            passages = passages + more if index or is_open else more + passages
+        return passages
+
+    def _save(self, name: str, content: object) -> None:
+        with replacing(self.folder / name) as partial_file:
+            partial_file.write_text(json.dumps(content, default=sorted, sort_keys=True), "utf-8")
+
+
+def has_supported_text(traits: Traits) -> bool:
+    """Whether a corpus's texts must be cut to what their triples support, and can be."""
+    return traits.language == "en" and not traits.complete_texts
+
+
+def spread_rows(corpus: CorpusFolder, split: str, most: int) -> Iterator[dict[str, Any]]:
+    """Up to about `most` rows, evenly spread over the split, with their texts and mentions."""
+    total = corpus.manifest.splits[split]
+    progress = Progress(f"Reading {split}", total, "examples")
+    for table in corpus.tables(split, [*INPUT_COLUMNS, "summary", "mentions"]):
+        for batch in table.take(np.arange(0, len(table), -(-total // most))).to_batches(2000):
+            yield from batch.to_pylist()
+        progress.advance(len(table))
+
+
+def _said(passages: list[Passage]) -> frozenset[int]:
+    return frozenset().union(*(passage.said for passage in passages))
+
+
+def _even_groups(items: list[Any], most: int) -> list[list[Any]]:
+    """As few runs of at most `most` items as will do, of about one length."""
+    size = -(-len(items) // -(-len(items) // most)) if items else 1
+    return [items[start : start + size] for start in range(0, len(items), size)]

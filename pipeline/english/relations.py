@@ -1,0 +1,138 @@
+"""What a predicate means for a text: its frames, and whether it is worth saying at all."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from pathlib import Path
+
+from pipeline.english.frames import Frame, frame
+from pipeline.english.labels import frames_from_label, split_unit
+from pipeline.english.words import label_words
+from pipeline.names import DBO
+
+RANGE, SAME, GIVEN = "+", "&", "/"
+"""How two relations become one: as a start and an end, by one value that both have, or as one
+whose wording the other's presence allows."""
+
+# What describes a page or a record, or repeats the entity's name, and not the entity.
+_METADATA = re.compile(
+    r"wiki ?page.*|.*\b(?:thumbnail|depiction|image|logo|flag|picture|photo|signature|caption|map"
+    r"|icon|url|uri|homepage|website|webpage|template)\b.*|abstract|comment|description|text"
+    r"|(?:pref |alt |given |family |first |last |sur)?(?:name|label)|same as|see also"
+    r"|(?:is )?primary topic(?: of)?|was derived from|is defined by|page|date modified|modified"
+    r"|.*main category|commons .*|described by source|different from|on focus list .*|hypernym"
+    r"|background|statistic (?:label|value)|version info|lat|long|point|sitelinks|statements"
+)
+_DUBLIN_CORE_SUBJECT = "http://purl.org/dc/terms/subject"
+_DETAIL = re.compile(
+    r".*\b(?:(?:long|full) name|id|ids|identifier|code|isbn|issn|isni|oclc|lcc|lccn|dcc"
+    r"|doi|sku|reference|title"
+    r"|abbreviation|icd\d+|pubchem|omim|latitude|longitude|coordinates?|telephone|email)\b.*"
+    r"|(?!number of).*number"
+)
+_OPAQUE = re.compile(r"[a-z]{0,4}[ -]?\d{2,}|p\d|[0-9a-f-]{20,}")
+_PAIRING = re.compile(r"([^,@]+) ([+&/]) ([^,@]+)")
+_ENTRY = re.compile(r"(dbo:)?(.+?)(?: @([\w/]+))?")
+
+
+@dataclass(frozen=True, eq=False)
+class Relation:
+    name: str
+    """Its first label, which predicates of any vocabulary share if they mean the same."""
+    frames: tuple[Frame, ...]
+    rank: int
+    """Its place in `relations.txt`, which lists the more telling relations first."""
+    options: frozenset[str] = frozenset()
+    unit: str = ""
+    is_listed: bool = True
+
+    @property
+    def is_detail(self) -> bool:
+        return "minor" in self.options
+
+
+@dataclass(frozen=True)
+class Pairing:
+    first: str
+    how: str
+    second: str
+    relation: Relation
+
+
+@dataclass(frozen=True)
+class _Entry:
+    only_dbpedia: bool
+    sorts: frozenset[str]
+    relation: Relation
+
+
+def normal_label(label: str) -> str:
+    return " ".join(label_words(label)).lower().replace(",", "")
+
+
+def is_metadata(predicate: str, label: str) -> bool:
+    return predicate == _DUBLIN_CORE_SUBJECT or bool(_METADATA.fullmatch(normal_label(label)))
+
+
+@lru_cache(maxsize=1 << 14)
+def relation(predicate: str, label: str, sort: str, noun: str = "") -> Relation | None:
+    """For a subject of this sort and noun. None for metadata and for a predicate with no name."""
+    key = normal_label(label)
+    if not key or is_metadata(predicate, label) or _OPAQUE.fullmatch(key):
+        return None
+    words, unit = split_unit(label_words(label))
+    own = tuple(map(frame, frames_from_label(words)))
+    fitting = [
+        entry
+        for entry in _lexicon()[0].get(key, ())
+        if (predicate.startswith(DBO) or not entry.only_dbpedia)
+        and (not entry.sorts or entry.sorts & {sort, noun})
+    ]
+    if not fitting:
+        options = frozenset(["minor"] if _DETAIL.fullmatch(key) else [])
+        return Relation(key, own, _lexicon()[2], options, unit, is_listed=False)
+    listed = max(fitting, key=lambda entry: bool(entry.sorts)).relation
+    # DBpedia's ontology fixes the units. Another graph's `height` may be in any.
+    return listed if predicate.startswith(DBO) else _without_unit(listed)
+
+
+@lru_cache(maxsize=1 << 12)
+def from_label(label: str) -> Relation:
+    """For a value that fits none of its listed relation's frames, as a population of "small"."""
+    words, unit = split_unit(label_words(label))
+    frames = tuple(map(frame, frames_from_label(words)))
+    return Relation(normal_label(label), frames, _lexicon()[2], unit=unit, is_listed=False)
+
+
+def pairings() -> list[Pairing]:
+    return _lexicon()[1]
+
+
+@cache
+def _without_unit(listed: Relation) -> Relation:
+    return replace(listed, unit="") if listed.unit else listed
+
+
+@cache
+def _lexicon() -> tuple[dict[str, list[_Entry]], list[Pairing], int]:
+    """The entries by label, the pairings, and the rank of a relation that is not listed."""
+    entries, pairs = defaultdict(list), []
+    lines = Path(__file__).with_name("relations.txt").read_text("utf-8").splitlines()
+    for rank, line in enumerate(lines):
+        if not line or line.startswith("#"):
+            continue
+        labels, _, rest = line.partition(" = ")
+        wordings, _, notes = rest.partition(" ; ")
+        frames = tuple(map(frame, wordings.split(" | ")))
+        options = frozenset(notes.split()) & {"person", "ended", "common", "minor"}
+        unit = "".join(set(notes.split()) - options).replace("_", " ")
+        if pair := _PAIRING.fullmatch(labels):
+            pairs.append(Pairing(pair[1], pair[2], pair[3], Relation(labels, frames, rank)))
+            continue
+        keys = [match.groups() for key in labels.split(", ") if (match := _ENTRY.fullmatch(key))]
+        listed = Relation(normal_label(keys[0][1]), frames, rank, options, unit)
+        for only_dbpedia, label, sorts in keys:
+            scope = frozenset(sorts.split("/") if sorts else ())
+            entries[normal_label(label)].append(_Entry(bool(only_dbpedia), scope, listed))
+    return entries, pairs, len(lines)
