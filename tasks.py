@@ -4,6 +4,8 @@ import luigi
 
 from pipeline.workflow import defaults
 from pipeline.workflow.dbpedia import DBpediaGoal
+from pipeline.workflow.graph import GraphGoal
+from pipeline.workflow.pairs import PairsGoal
 from pipeline.workflow.webnlg import WebNLGGoal
 from pipeline.workflow.websplit import WebSplitGoal
 from triplepoint.comparison.tasks import CompareSystems  # noqa: F401
@@ -36,3 +38,15 @@ class BuildSplitCorpus(WebSplitGoal):
     """WebSplit: WebNLG's one-sentence texts, each with its rephrasings in several sentences."""
 
     out = luigi.Parameter(default="data/websplit", description="The corpus folder")
+
+
+class BuildPairsCorpus(PairsGoal):
+    """Your own pairs of triples and texts: JSON Lines, DART, E2E or a table."""
+
+    out = luigi.Parameter(default="data/pairs", description="The corpus folder")
+
+
+class BuildGraphCorpus(GraphGoal):
+    """Your own RDF graph with descriptions, or Wikidata."""
+
+    out = luigi.Parameter(default="data/graph", description="The corpus folder")

@@ -1,6 +1,7 @@
 """Aligning a summary with its slots: the rows of the paper's Table 4."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
@@ -15,13 +16,15 @@ from pipeline.build.articles import Article, Articles
 from pipeline.build.targets import Targets
 from pipeline.format import corpus
 from pipeline.format.slots import Entity, InputTriple, Lexicon, Slotter, bound, usable
-from pipeline.format.tokens import ITEM, MONTHS, NUMBER, slot_token, tuple_token
+from pipeline.format.tokens import ITEM, NUMBER, slot_token, tuple_token
 from pipeline.format.traits import Traits
+from pipeline.languages import ENGLISH, month_names
 from pipeline.names import title
 from pipeline.text.phrases import occurrences, without_overlaps
 
 SLOT_RANKS = "slot_ranks.json"
 
+_BEFORE_MONTH = re.compile(r"^(?:\.| de)")
 _title = lru_cache(maxsize=1 << 17)(title)
 
 
@@ -52,7 +55,7 @@ def align_shard(shard: Articles, lexicon: Lexicon, traits: Traits, e_min: int, o
         index.append((article.item, article.label, kind, *place))
     examples = corpus.table_of(rows, corpus.EXAMPLE)
     listed = corpus.table_of(index, corpus.INDEX_ROW)
-    for name, column in targets.columns(lexicon.paper).items():
+    for name, column in targets.columns(lexicon.paper, lexicon.language).items():
         examples = examples.set_column(examples.column_names.index(name), name, column)
     splits = listed["split"].drop_null()
     for split in filter(counts.get, counts):
@@ -127,7 +130,7 @@ def _mentions(
                 copies += [
                     Mention(start, start + len(form), term, index + 1, index // q + 1)
                     for start in occurrences(form, text)
-                    if _can_be_value(text, start, start + len(form))
+                    if _can_be_value(text, start, start + len(form), lexicon.language)
                 ]
     ends = [end for triple in triples for end in (triple.subject, triple.object)]
 
@@ -145,12 +148,15 @@ def _mentions(
     return without_overlaps(items + longest_first, len(text))
 
 
-def _can_be_value(text: str, start: int, end: int) -> bool:
+def _can_be_value(text: str, start: int, end: int, language: str) -> bool:
     """False for a small number that is a day of the month, or a part of a score or a code."""
     if end - start > 2:
         return True
     before, after = text[max(start - 10, 0) : start], text[end : end + 10]
-    in_date = before.rstrip().endswith(MONTHS) or after.lstrip().startswith(MONTHS)
+    months = month_names(language)
+    if language != ENGLISH:  # "5. März", "5 de marzo"
+        after = _BEFORE_MONTH.sub("", text[end : end + 20])
+    in_date = before.rstrip().endswith(months) or after.lstrip().startswith(months)
     joined = before.endswith(("-", "–", "/", "'")) or after.startswith(("–", "/", "'"))
     return not (in_date or joined or (text[start:end].isalpha() and not text[start:end].isupper()))
 

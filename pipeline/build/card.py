@@ -1,10 +1,13 @@
 """A corpus described for people: its dataset card, and the table that ends a build."""
 
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
 
 from pipeline.format.corpus import DROP_REASONS, MALFORMED, Manifest
 
+_FEW_EXAMPLES = 200
+_LEAST_SAID = 0.05
 _INCOMING = (
     "Triples that end at the main entity come from entities that the summary mentions, so they "
     "depend on the reference text, in every split."
@@ -41,13 +44,33 @@ def closing_table(manifest: Manifest, out: Path) -> str:
         for facts in manifest.inputs.values()
         if facts.get("malformed")
     ]
-    notes += manifest.notes
+    notes += [*manifest.notes, *_advice(manifest)]
     folder, run = shlex.quote(str(out)), shlex.quote(f"runs/{out.name}")
     next_steps = [
         f"Look at it:  triplepoint inspect {folder}",
         f"Train on it: triplepoint train {folder} --out {run}",
     ]
     return "\n".join([*lines, "", *notes, *([""] if notes else []), *next_steps])
+
+
+def _advice(manifest: Manifest) -> Iterator[str]:
+    """What to do about a corpus that is too small, or whose texts and triples hardly meet."""
+    if manifest.splits["train"] < _FEW_EXAMPLES:
+        yield (
+            f"A model will learn little from under {_FEW_EXAMPLES} training examples. Add more, or "
+            "use `triplepoint summarise plain FILE`, which needs no training."
+        )
+    if not manifest.splits["validation"]:
+        yield "There is no validation split, so training cannot tell when it overfits."
+    if not manifest.splits["test"]:
+        yield "There is no test split, so there is nothing to evaluate on."
+    if (manifest.statistics.triples_said or 0) < _LEAST_SAID:
+        yield (
+            "The texts name hardly any of their triples' values. Check that each text is about its "
+            "own triples, and that both are in one language."
+        )
+    if 2 * manifest.dropped.get("item_not_found", 0) > manifest.articles:
+        yield "Most texts do not name their entity. Give each entity the label that its text uses."
 
 
 def _rows(manifest: Manifest) -> list[tuple[str, str, str]]:

@@ -11,7 +11,7 @@ LEAST_SAID = 0.7
 MOST_OTHER_WORDS = 8
 
 
-def count_said(article: Article, entities: Mapping[str, Entity]) -> dict[str, int]:
+def count_said(article: Article, entities: Mapping[str, Entity], language: str) -> dict[str, int]:
     """The `triples` that a text could name, those `said`, and the text's other `words`."""
     text, item = article.summary, article.item
     named = {term for _, _, term in article.mentions}
@@ -21,7 +21,7 @@ def count_said(article: Article, entities: Mapping[str, Entity]) -> dict[str, in
         ends.update((subject, object_))
         term = subject if object_ == item else object_
         if datatype and term not in named:
-            forms = literals.read(term, datatype).forms.values()
+            forms = literals.read(term, datatype, language).forms.values()
             written = max((form for form in forms if form in text), key=len, default="")
             triples += bool(forms)
             said += bool(written)

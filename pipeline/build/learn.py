@@ -62,7 +62,7 @@ def frequent_threshold(articles: int) -> int:
     return min(30, max(1, round(30 * math.sqrt(articles / 50_000))))
 
 
-def count_shard(shard: Articles, paper: bool, out: Path) -> None:
+def count_shard(shard: Articles, paper: bool, language: str, out: Path) -> None:
     """Tally the shard's training articles."""
     forms: Counter = Counter()
     entities: Counter = Counter()
@@ -71,7 +71,7 @@ def count_shard(shard: Articles, paper: bool, out: Path) -> None:
     said: Counter = Counter()
     kept = [article for article in shard.articles if not article.dropped]
     for article in (article for article in kept if article.split == "train"):
-        said.update(count_said(article, shard.entities))
+        said.update(count_said(article, shard.entities, language))
         item, text = article.item, article.summary
         triples = prepare(article.triples, paper)
         inputs[tuple(t.predicate for t in triples)] += 1
@@ -80,7 +80,7 @@ def count_shard(shard: Articles, paper: bool, out: Path) -> None:
         skipped = {item, *article.values()}
         forms.update([(k, text[s:e]) for s, e, k in article.mentions if k not in skipped])
         if not paper:
-            styles.update(_written_styles(article))
+            styles.update(_written_styles(article, language))
     typed = Counter(
         {
             (k, form, getattr(shard.entities.get(k), "type", None)): n
@@ -136,6 +136,7 @@ def learn_lexicon(
             forms=_frequent_forms(db, q, least=1 if paper else 2),
             styles=_ranked_styles(db),
             classes=classes,
+            language=traits.language,
         )
         table = db.sql("""
             SELECT entity, form, count, rank, type, entity IN (FROM frequent) AS frequent
@@ -149,12 +150,12 @@ def learn_lexicon(
     (out / _FINDINGS).write_text(json.dumps(asdict(findings)))
 
 
-def _written_styles(article: Article) -> list[tuple[str, str]]:
+def _written_styles(article: Article, language: str) -> list[tuple[str, str]]:
     """For each literal that the summary spells out, its predicate and the longest style used."""
     found, text = [], article.summary
     for triple in article.triples:
         if triple.datatype:
-            forms = literals.read(triple.object, triple.datatype).forms
+            forms = literals.read(triple.object, triple.datatype, language).forms
             if len(forms) < 2:
                 continue
             written = {f for f in forms.values() if f in text and occurrences(f, text)}

@@ -32,8 +32,8 @@ class Targets:
     def end_article(self) -> None:
         self._ends.append(len(self._plain))
 
-    def columns(self, paper: bool) -> dict[str, pa.Array]:
-        words = tokenise(pa.array(self._texts, pa.string()))
+    def columns(self, paper: bool, language: str) -> dict[str, pa.Array]:
+        words = tokenise(pa.array(self._texts, pa.string()), language)
         if paper:
             distinct = words.values.dictionary_encode()
             masked = pa.array(map(mask_number, distinct.dictionary.to_pylist()), pa.string())

@@ -17,7 +17,7 @@ from pipeline.languages import ENGLISH
 from pipeline.names import is_resource, title, without_bracket
 
 _PLAIN_WORDS = re.compile(r"[A-Z][a-z -]+")
-_CAPITALISED_NOUNS = ("de", "lb")
+CAPITALISED_NOUNS = ("de", "lb")
 _INTERMEDIATE_NODE = re.compile(r"__\d+$")
 
 _Node = tuple[str, str | None, list[str | None]]
@@ -186,7 +186,7 @@ class Slotter:
         """The predicate's label, and whether its values may be written in lower case."""
         if iri not in self._predicates:
             label = (self.entities.get(iri) or Entity()).label
-            lowers = self.lexicon.language not in _CAPITALISED_NOUNS
+            lowers = self.lexicon.language not in CAPITALISED_NOUNS
             self._predicates[iri] = label, lowers and takes_common_nouns(label or iri)
         return self._predicates[iri]
 

@@ -23,6 +23,7 @@ _KINDS = (
     "checksum",
     "demo",
     "read",
+    "extract",
     "match",
     "parse",
     "join",

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import luigi
 
-from pipeline.errors import TriplepointError
 from pipeline.format.corpus import MALFORMED
 from pipeline.format.traits import WIKIPEDIA
 from pipeline.runtime import cache
@@ -18,8 +17,8 @@ from pipeline.sources.dbpedia.spotlight import Spotlight
 from pipeline.workflow.base import Stage
 from pipeline.workflow.builds import setting
 from pipeline.workflow.downloads import Demo, DownloadDumps, discarding_if_bad, is_url
-from pipeline.workflow.goal import Description, SourceGoal
-from pipeline.workflow.linking import LinkedSource
+from pipeline.workflow.goal import Description
+from pipeline.workflow.linking import LinkedGoal, LinkedSource
 from pipeline.workflow.stages import SourceStage
 
 _ABOUT = (
@@ -60,10 +59,10 @@ class Parse(SourceStage):
             if path and self.dump == "ontology":
                 parse_ontology(path, out)
             else:
-                parse_dump(self.dump, path, out)
+                parse_dump(self.dump, path, out, self.source.traits.language)
 
 
-class DBpediaGoal(SourceGoal):
+class DBpediaGoal(LinkedGoal):
     biographies_only = False
 
     dumps = luigi.Parameter(
@@ -83,18 +82,18 @@ class DBpediaGoal(SourceGoal):
         default=0, config_path=setting("support"), description="Spotlight's support"
     )
     paper = luigi.BoolParameter(description="Treat literals and slots exactly as the paper does")
-    limit = luigi.OptionalIntParameter(default=None, description="Use a sample of N articles")
 
     def check_options(self) -> None:
-        if self.limit is not None and self.limit < 1:
-            raise TriplepointError(f"--limit must be at least 1, not {self.limit}.")
+        super().check_options()
         if spotlight := self._spotlight():
             Spotlight(*spotlight)  # refuses a mistyped URL
 
     def downloads(self) -> list[Demo | DownloadDumps]:
         if self.dumps == "demo":
             return [Demo(cache=self.cache_folder)]
-        return [DownloadDumps(self.cache_folder, self.dumps)] if is_url(self.dumps) else []
+        if is_url(self.dumps):
+            return [DownloadDumps(self.cache_folder, self.dumps, self.language)]
+        return []
 
     def article_source(self) -> DumpSource:
         fetched = self.downloads()
@@ -103,7 +102,7 @@ class DBpediaGoal(SourceGoal):
         return DumpSource(
             files=tuple(
                 (name, str(path), cache.checksum(path, self.cache_folder))
-                for name, path in locate(folder).items()
+                for name, path in locate(folder, self.language).items()
             ),
             traits=replace(WIKIPEDIA, licence=licence, language=self.language, incoming=self.paper),
             q=self.q,

@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import ClassVar
 
 from pipeline.build.articles import Articles
+from pipeline.errors import TriplepointError
 from pipeline.sources.pairs import articles
 from pipeline.sources.pairs.entry import Entry
 from pipeline.sources.pairs.shards import read_shard, shard_sizes, write_shards
 from pipeline.workflow.base import Stage
+from pipeline.workflow.goal import SourceGoal
 from pipeline.workflow.stages import ArticleStage, Source, SourceStage
 
 _MENTIONS = "mentions.json"
@@ -38,6 +40,13 @@ class EntrySource(Source):
 
     def shards(self, cache: Path) -> list[ArticleStage]:
         return Read(cache, self).matches
+
+
+class EntryGoal(SourceGoal):
+    def check_options(self) -> None:
+        super().check_options()
+        if self.q == 1:
+            raise TriplepointError("These inputs need --q 2 or more: a triple may offer both ends.")
 
 
 class Read(SourceStage):
@@ -70,7 +79,8 @@ class Match(ArticleStage):
         return self.number
 
     def write(self, out: Path) -> None:
-        (out / _MENTIONS).write_text(json.dumps(articles.link(self._unlinked())))
+        found = articles.link(self._unlinked(), self.source.traits.language)
+        (out / _MENTIONS).write_text(json.dumps(found))
 
     def articles(self) -> Articles:
         shard = self._unlinked()

@@ -10,6 +10,7 @@ import luigi
 from pipeline.build.learn import learnt_traits
 from pipeline.build.publish import Provenance, publish
 from pipeline.format.corpus import FORMAT_VERSION
+from pipeline.languages import ENGLISH, check_language
 from pipeline.runtime import cache
 from pipeline.workflow.base import REVISION, Steps
 from pipeline.workflow.builds import CorpusGoal
@@ -28,7 +29,7 @@ class Description(NamedTuple):
 class SourceGoal(CorpusGoal):
     corpus_name: str
 
-    language = luigi.Parameter(default="en", description="The texts' language, such as de or ru")
+    language = luigi.Parameter(default=ENGLISH, description="The texts' language, such as de or ru")
 
     def downloads(self) -> Sequence[luigi.Task]:
         """The tasks that put the source's files in the cache."""
@@ -36,6 +37,7 @@ class SourceGoal(CorpusGoal):
 
     def check_options(self) -> None:
         """Refuse a mistaken option before any download."""
+        check_language(self.language)
 
     def article_source(self) -> Source:
         """Called only once the downloads are done."""

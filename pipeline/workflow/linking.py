@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import luigi
+
 from pipeline.build.articles import Articles
 from pipeline.errors import TriplepointError
+from pipeline.format.slots import Entity
 from pipeline.runtime import cache
 from pipeline.sources.dbpedia import articles
 from pipeline.sources.dbpedia.graph.build import SOURCES, build_graph
@@ -18,6 +21,7 @@ from pipeline.sources.dbpedia.linking.dictionary import Dictionary, build_dictio
 from pipeline.sources.dbpedia.linking.link import ShardLinker
 from pipeline.sources.dbpedia.spotlight import Spotlight
 from pipeline.workflow.base import Stage
+from pipeline.workflow.goal import SourceGoal
 from pipeline.workflow.stages import ArticleStage, Source, SourceStage
 
 
@@ -32,6 +36,10 @@ class LinkedSource(Source):
         """The stage that writes the table of the dump `name`, and the folder that then holds it."""
         raise NotImplementedError
 
+    def term_labels(self, cache: Path) -> Mapping[str, str]:
+        """The labels of the predicates and classes whose IRIs do not spell them."""
+        return {}
+
     def first_stage(self, cache: Path) -> Stage:
         return Names(cache, self)
 
@@ -40,6 +48,15 @@ class LinkedSource(Source):
 
     def classes(self, cache: Path) -> Mapping[str, int]:
         return Graph(Join(cache, self).folder).classes
+
+
+class LinkedGoal(SourceGoal):
+    limit = luigi.OptionalIntParameter(default=None, description="Use a sample of N articles")
+
+    def check_options(self) -> None:
+        super().check_options()
+        if self.limit is not None and self.limit < 1:
+            raise TriplepointError(f"--limit must be at least 1, not {self.limit}.")
 
 
 class Join(SourceStage):
@@ -67,7 +84,7 @@ class Names(SourceStage):
 
     def write(self, out: Path) -> None:
         anchors = self.source.table(self.cache, "anchor_text")[1]
-        build_dictionary(self.clone(Join).folder, anchors, out)
+        build_dictionary(self.clone(Join).folder, anchors, out, self.source.traits.language)
 
 
 class Link(ArticleStage):
@@ -97,10 +114,14 @@ class Link(ArticleStage):
             answers = cache.folder(self.cache, "spotlight")
             linker.write(linker.spotlight(server, answers, self.source.paper), out)
         else:
-            linker.write(linker.builtin(), out)
+            linker.write(linker.builtin(self.source.traits.language), out)
 
     def articles(self) -> Articles:
         graph = Graph(self.clone(Join).folder)
-        if self.size:
-            return articles.linked(graph, self.span, self.folder, self.source.traits.incoming)
-        return Articles(list(articles.unlinked(graph, self.span, "not_a_biography").values()), {})
+        if not self.size:
+            others = articles.unlinked(graph, self.span, "not_a_biography")
+            return Articles(list(others.values()), {})
+        shard = articles.linked(graph, self.span, self.folder, self.source.traits.incoming)
+        for iri, label in self.source.term_labels(self.cache).items():
+            shard.entities.setdefault(iri, Entity(label))
+        return shard

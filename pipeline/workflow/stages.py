@@ -119,7 +119,7 @@ class Count(ShardStage):
         return self.source.paper, self.source.traits.incoming, self.source.traits.language
 
     def write(self, out: Path) -> None:
-        count_shard(self.shard.articles(), self.source.paper, out)
+        count_shard(self.shard.articles(), self.source.paper, self.source.traits.language, out)
 
 
 class Learn(SourceStage):
@@ -157,4 +157,4 @@ class Align(ShardStage):
 @Align.event_handler(luigi.Event.DEPENDENCY_DISCOVERED)
 def _load_spacy(task: Align, dependency: Stage) -> None:
     """Luigi's parent process calls this as it schedules, so its workers need not each import."""
-    tokenizer()
+    tokenizer(task.source.traits.language)

@@ -7,12 +7,11 @@ from pathlib import Path
 
 import luigi
 
-from pipeline.errors import TriplepointError
 from pipeline.sources.pairs.entry import Entry
 from pipeline.sources.webnlg.release import Release
 from pipeline.workflow.downloads import DownloadArchive, discarding_if_bad, is_url
-from pipeline.workflow.entries import EntrySource
-from pipeline.workflow.goal import Description, SourceGoal
+from pipeline.workflow.entries import EntryGoal, EntrySource
+from pipeline.workflow.goal import Description
 
 _COMMIT = "587fa698bec705efbefe72a235a6019c2b9b8b6c"
 _ARCHIVE = (
@@ -35,14 +34,10 @@ class WebNLGSource(EntrySource):
             yield from ((split, entry) for entry in entries)
 
 
-class WebNLGGoal(SourceGoal):
+class WebNLGGoal(EntryGoal):
     corpus_name = "webnlg"
 
     source = luigi.Parameter(default=_ARCHIVE, description="URL of a zip, a zip, or a folder")
-
-    def check_options(self) -> None:
-        if self.q == 1:
-            raise TriplepointError("WebNLG needs --q 2 or more: a triple may offer both its ends.")
 
     def downloads(self) -> list[DownloadArchive]:
         return [DownloadArchive(self.cache_folder, self.source)] if is_url(self.source) else []

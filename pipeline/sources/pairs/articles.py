@@ -27,7 +27,7 @@ def unlinked(entries: Iterable[tuple[str, Entry]], webnlg: bool) -> Articles:
     return shard
 
 
-def link(shard: Articles) -> list[list[tuple[int, int, str]]]:
+def link(shard: Articles, language: str) -> list[list[tuple[int, int, str]]]:
     """Each article's mentions of its own input's terms."""
     found = []
     for article in shard.articles:
@@ -36,7 +36,7 @@ def link(shard: Articles) -> list[list[tuple[int, int, str]]]:
         terms = {iri: _names(iri, shard.entities[iri]) for iri in iris}
         for _, _, value, datatype in triples:
             if datatype:
-                terms[value] = tuple(literals.read(value, datatype).forms.values())
+                terms[value] = tuple(literals.read(value, datatype, language).forms.values())
         found.append(find_mentions(article.summary, terms))
     return found
 

@@ -46,6 +46,7 @@ def read_pairs(path: Path, language: str = "en", text_column: str | None = None)
             f"{path} is not a pairs file: those end in {', '.join(SUFFIXES)}. "
             "Save a spreadsheet as CSV UTF-8."
         )
+    entries: Iterator[Entry]
     with opened(path, "rb" if suffix == ".xml" else "rt") as file:
         if suffix == ".xml":
             entries = (entry for entry, _ in read_xml(file.read(), path, path.name, language))

@@ -33,8 +33,10 @@ def tidy(text: str) -> str:
 
 
 def read_records(file: IO[str], path: Path, text_key: str | None) -> Iterator[Entry]:
-    for line, record in json_records(file, path):
-        where = f"{path}, line {line}"
+    last_line = 0
+    for number, (line, record) in enumerate(json_records(file, path), 1):
+        place = f"{line}, record {number}" if line == last_line else str(line)
+        where, last_line = f"{path}, line {place}", line
         given = next((record[key] for key in INPUT_KEYS if record.get(key)), None)
         if isinstance(given, str) and given.endswith("]"):
             triples = meaning_triples(given, where)
@@ -46,7 +48,7 @@ def read_records(file: IO[str], path: Path, text_key: str | None) -> Iterator[En
         text = next((record[k] for k in ([text_key] if text_key else TEXT_KEYS) if k in record), "")
         texts = references or text or []
         yield Entry(
-            f"{path.name}:{line}",
+            f"{path.name}:{place}",
             triples,
             _texts(texts if isinstance(texts, list) else [texts], where),
             category=str(record["category"]) if record.get("category") else None,
@@ -121,7 +123,7 @@ def _texts(given: list[Any], where: str) -> tuple[str, ...]:
     texts = [text.get("text") if isinstance(text, dict) else text for text in given]
     if not all(isinstance(text, str) for text in texts):
         raise _error(where, "its text is not a string. Mend it")
-    return tuple(filter(None, map(tidy, texts)))
+    return tuple(filter(None, (tidy(str(text)) for text in texts)))
 
 
 def _error(where: str, cause: str) -> TriplepointError:

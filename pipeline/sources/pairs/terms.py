@@ -5,6 +5,7 @@ from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
+from pipeline.format.literals import LONGEST_STRING
 from pipeline.format.slots import Entity, Triple
 from pipeline.names import DBO, DBR, XSD, resource, title
 from pipeline.sources.pairs.entry import Entry
@@ -70,6 +71,11 @@ def _object(term: str, webnlg: bool) -> tuple[str, str | None]:
         is_name = "_" in term or " " not in term
     else:
         is_name = term[0].isupper() or ("_" in term and " " not in term) or term.startswith(DBR)
-    if is_name and not term.startswith('"') and not _DATE.fullmatch(term):
+    if (
+        is_name
+        and len(term) <= LONGEST_STRING
+        and not term.startswith('"')
+        and not _DATE.fullmatch(term)
+    ):
         return _entity(term), None
     return re.sub(r'^"(.*)"', r"\1", term), XSD + "string"

@@ -126,7 +126,7 @@ def _meanings(entries: Iterable[Entry]) -> Iterator[Meaning]:
     holding = defaultdict(list)
     for entry in filter(lambda entry: entry.texts, entries):
         if (key := frozenset(entry.triples)) not in meanings:
-            meanings[key] = Meaning(_depth_first(entry.triples), entry.category)
+            meanings[key] = Meaning(_depth_first(entry.triples), entry.category or "")
             for triple in key:
                 holding[triple].append((key, meanings[key]))
         meanings[key].texts |= {text: is_one_sentence(text, entry.triples) for text in entry.texts}

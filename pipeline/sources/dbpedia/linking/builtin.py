@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from pipeline.format.slots import Entity, label_forms
+from pipeline.format.slots import CAPITALISED_NOUNS, Entity, label_forms
 from pipeline.sources.dbpedia.linking.dictionary import LONGEST_PHRASE, Dictionary
 from pipeline.sources.dbpedia.linking.item import capital_follows, capital_precedes
 from pipeline.text.phrases import FUNCTION_WORDS, is_boundary, occurrences, without_overlaps
@@ -44,7 +44,8 @@ def neighbour_aliases(iri: str, entity: Entity, number: int) -> list[Alias]:
 
 
 class BuiltinLinker:
-    def __init__(self, dictionary: Dictionary) -> None:
+    def __init__(self, dictionary: Dictionary, language: str) -> None:
+        self._capitals_mark_names = language not in CAPITALISED_NOUNS
         self._phrases = dictionary.phrases
         self._may_begin = cache(self._begins_phrase)
         self._entity_of = memoryview(dictionary.entity_of)
@@ -68,7 +69,12 @@ class BuiltinLinker:
             for length, is_near, _, entity, start in ranked
             if not _hides_neighbour(text, start, start + length, is_near, near)
         ]
-        return _whole_names(text, without_overlaps([*item, *spans], len(text)), item, near)
+        links = without_overlaps([*item, *spans], len(text))
+        # In "die Hauptstadt Berlin", a capital beside a neighbour does not make a longer name.
+        trusted = (
+            item if self._capitals_mark_names else [*item, *(s for s in links if s[:2] in near)]
+        )
+        return _whole_names(text, links, trusted, near)
 
     def _known(self, text: str, skipped: Link) -> list[Link]:
         """The dictionary's longest phrase at each word that no earlier phrase covers."""
@@ -113,14 +119,14 @@ def _hides_neighbour(
 
 
 def _whole_names(
-    text: str, links: list[Link], item: Sequence[Link], near: set[tuple[int, int]]
+    text: str, links: list[Link], trusted: Sequence[Link], near: set[tuple[int, int]]
 ) -> list[Link]:
     """Drop each piece of a longer, unknown name, such as "Ohio" in "Ohio Valley Museum"."""
     ends = {end for _, end, _ in links}
     kept: list[Link] = []
     for link in reversed(links):
         start, end, _ = link
-        if link not in item and text[start].isupper():
+        if link not in trusted and text[start].isupper():
             is_near, is_one_word = (start, end) in near, " " not in text[start:end]
             # A neighbour may stand next to another name: "an American Catholic".
             if capital_follows(text, end) and not (is_near and kept and kept[-1][0] == end + 1):

@@ -14,14 +14,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.format.tokens import MONTHS
+from pipeline.languages import month_names
 from pipeline.names import DBO, FOAF
 from pipeline.runtime import engine
 from pipeline.runtime.progress import Steps
 from pipeline.sources.dbpedia.dumps.parse import TABLE
 from pipeline.sources.dbpedia.graph import store
 from pipeline.sources.dbpedia.graph.grouped import Grouped, write_grouped
-from pipeline.text.phrases import FUNCTION_WORDS
+from pipeline.text.words import function_words
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection as Connection
@@ -44,14 +44,14 @@ class Dictionary:
         """Each phrase's entity, by the phrase's number in the trie."""
 
 
-def build_dictionary(graph_folder: Path, anchors: Path, out: Path) -> None:
+def build_dictionary(graph_folder: Path, anchors: Path, out: Path, language: str) -> None:
     graph = store.Graph(graph_folder)
     steps = Steps("Learn names", 3)
     with engine.connect(out, name=graph_folder / store.NAMES, anchor_text=anchors / TABLE) as db:
         db.register("entity", graph.entities.table())
         db.register("triple", graph.triples.table())
         db.register("term", pa.table({"term": graph.terms, "code": range(len(graph.terms))}))
-        _gather_evidence(db)
+        _gather_evidence(db, language)
         steps.advance()
         write_grouped(_aliases(db), len(graph.entities.table()), out / "aliases")
         steps.advance()
@@ -69,8 +69,9 @@ def build_dictionary(graph_folder: Path, anchors: Path, out: Path) -> None:
     np.save(out / "entity_of.npy", entity_of)
 
 
-def _gather_evidence(db: "Connection") -> None:
+def _gather_evidence(db: "Connection", language: str) -> None:
     """Make `evidence`: for each phrase and entity, its links and what else speaks for it."""
+    common = function_words(language)
     db.execute(
         rf"""
         CREATE TABLE evidence AS
@@ -98,7 +99,7 @@ def _gather_evidence(db: "Connection") -> None:
         """,
         {
             "names": _NAME_PREDICATES,
-            "never": [*MONTHS, *FUNCTION_WORDS, *map(str.capitalize, FUNCTION_WORDS)],
+            "never": [*month_names(language), *common, *map(str.capitalize, common)],
         },
     )
     db.execute("""

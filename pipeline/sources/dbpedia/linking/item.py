@@ -13,7 +13,8 @@ from pipeline.text.phrases import FUNCTION_WORDS, occurrences, without_overlaps
 _LEAD = re.compile(
     r"(?:(?:The|An?) )?(\S.{1,120}?(?:,? [JS]r\b\.?)?)"
     r"(?=\s*[(\[;]|,(?! [JS]r\b)|: | [-–—] | (?:is|was|are|were|has|had|or|also|refers|took|lies"
-    r"|occurred|began|consists|covers|describes|represents|serves|served|will)\b)"
+    r"|occurred|began|consists|covers|describes|represents|serves|served|will"
+    r"|ist|war|sind|est|était|sont|es|fue|è|é|foi|är|er|jest|je)\b)"
 )
 _WORD = re.compile(r"[a-z0-9]+")
 _PARTICLES = frozenset(

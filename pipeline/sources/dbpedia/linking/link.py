@@ -52,8 +52,8 @@ class ShardLinker:
         # Only now are the drops known: finding the mentions adds to them.
         pq.write_table(table_of(sorted(self.dropped.items()), _DROPPED), out / DROPPED)
 
-    def builtin(self) -> Iterator[_Mention]:
-        linker = BuiltinLinker(self.dictionary)
+    def builtin(self, language: str) -> Iterator[_Mention]:
+        linker = BuiltinLinker(self.dictionary, language)
         edges = self.graph.triples.take(self.ids, ["id", "object"])
         neighbours = by_id(*columns(edges))
         described = self.graph.describe(edges["object"].to_numpy())

@@ -1,0 +1,105 @@
+"""Building a corpus from a user's RDF graph with descriptions."""
+
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import luigi
+
+from pipeline.errors import TriplepointError
+from pipeline.format.corpus import MALFORMED
+from pipeline.sources.graph.extract import Report, extract
+from pipeline.sources.pairs.read import is_pairs
+from pipeline.sources.rdf.reader import FORMATS, suffix_of
+from pipeline.workflow.base import Stage
+from pipeline.workflow.goal import Description
+from pipeline.workflow.linking import LinkedGoal, LinkedSource
+from pipeline.workflow.own_files import File, OwnFilesGoal
+from pipeline.workflow.stages import SourceStage
+
+
+@dataclass(frozen=True, kw_only=True)
+class GraphSource(LinkedSource):
+    files: tuple[File, ...]
+    text_file: File | None
+    text_predicate: str
+
+    measures_completeness = True
+
+    def table(self, cache: Path, name: str) -> tuple[Stage, Path]:
+        stage = Extract(cache, self)
+        return stage, stage.folder / name
+
+    def term_labels(self, cache: Path) -> Mapping[str, str]:
+        return Report.load(Extract(cache, self).folder).labels
+
+
+class Extract(SourceStage):
+    def settings(self) -> object:
+        source = self.source
+        checksums = [(name, sha256) for name, _, sha256 in source.files]
+        texts = source.text_file and source.text_file[2]
+        return checksums, texts, source.text_predicate, source.traits.language
+
+    def write(self, out: Path) -> None:
+        source = self.source
+        files = [(name, Path(path)) for name, path, _ in source.files]
+        texts = Path(source.text_file[1]) if source.text_file else None
+        extract(files, texts, source.text_predicate, source.traits.language, out)
+
+
+class GraphGoal(OwnFilesGoal, LinkedGoal):
+    corpus_name = "graph"
+
+    text = luigi.Parameter(default="", description="The predicate that holds the texts")
+    texts = luigi.Parameter(default="", description="JSON Lines or CSV, with an id and a text")
+
+    def check_options(self) -> None:
+        super().check_options()
+        if self.text and self.texts:
+            raise TriplepointError("Give --text or --texts, not both.")
+        if is_pairs(Path(self.source).expanduser()):
+            raise TriplepointError(f"{self.source} holds pairs, not RDF. Use BuildPairsCorpus.")
+
+    def settings(self) -> dict[str, object]:
+        return super().settings() | {"limit": self.limit, "text": self.text or None}
+
+    def article_source(self) -> GraphSource:
+        texts = Path(self.texts).expanduser()
+        return GraphSource(
+            files=self._files[0],
+            text_file=self.file(texts, texts.name) if self.texts else None,
+            text_predicate=self.text,
+            traits=self.traits(chains=False),
+            q=self.q,
+            limit=self.limit,
+        )
+
+    def describe(self, source: GraphSource, out: Path) -> Description:
+        extracted = Extract(self.cache_folder, source).folder
+        report = Report.load(extracted)
+        inputs = {
+            name: {"file": name, "sha256": sha256, **report.lines.get(name, {})}
+            for name, _, sha256 in filter(None, (*source.files, source.text_file))
+        }
+        if (extracted / MALFORMED).stat().st_size:
+            shutil.copyfile(extracted / MALFORMED, out / MALFORMED)
+        notes = [f"Statements left out: {n:,}, as {why}." for why, n in report.unused.items()]
+        if report.given_subjects:
+            notes.append(
+                f"Descriptions made into sentences: {report.given_subjects:,}, as they did not "
+                "name their entity."
+            )
+        about = "Descriptions of a graph's entities, aligned with the entities' triples."
+        return Description(about, "built-in", inputs, self._files[1] + notes)
+
+    @cached_property
+    def _files(self) -> tuple[tuple[File, ...], list[str]]:
+        ignored = [Path(self.texts).expanduser()] if self.texts else []
+        return self.source_files(_is_rdf, "RDF", *ignored)
+
+
+def _is_rdf(path: Path) -> bool:
+    return any(suffix_of(path) in known for known in FORMATS.values()) and not is_pairs(path)
