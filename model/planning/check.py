@@ -5,7 +5,7 @@ corpus's own wording is checked word by word, which cannot see two values that h
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from model.inputs.evidence import WORD, Evidence, Wording, fold, folded_words
@@ -15,7 +15,7 @@ from model.system import Generation, Word
 from pipeline.english import kinds, relations
 from pipeline.english.extract import find_facts, sentences_of
 from pipeline.english.facts import Description
-from pipeline.english.realise import Sentence, arrange
+from pipeline.english.sentences import Phrase, Sentence, arrange
 from pipeline.format.input import Input
 from pipeline.format.slots import InputTriple, Lexicon
 from pipeline.format.tokens import detokenise
@@ -67,14 +67,14 @@ def framed_sentences(request: Request, candidate: Generation | list[Sentence]) -
         ]
         candidate = sentences_of(request.description, found, request.opens) if found else []
     unsaid = set(facts)
-    sentences: list[Sentence] = []
+    groups: list[Sequence[Phrase]] = []
     for sentence in candidate:
         said = [phrase.fact for phrase in sentence.phrases]
         is_sound = all(phrase.frame in phrase.fact.frames for phrase in sentence.phrases)
         if is_sound and len(set(said)) == len(said) and unsaid.issuperset(said):
             unsaid.difference_update(said)
-            sentences += arrange(subject, sentence.phrases, request.opens and not sentences)
-    return [passage_of(request.source, subject, sentence) for sentence in sentences]
+            groups.append(sentence.phrases)
+    return [passage_of(request.source, subject, s) for s in arrange(subject, groups, request.opens)]
 
 
 class WordCheck:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from model.system import Generation, Word
 from pipeline.english import frames
 from pipeline.english.facts import Description, Fact
-from pipeline.english.realise import Phrase, Piece, Sentence, arrange, realise
+from pipeline.english.lists import Piece
+from pipeline.english.realise import realise
+from pipeline.english.sentences import Phrase, Sentence, arrange
 from pipeline.english.subject import Subject
 from pipeline.format.input import Input
 from pipeline.format.tokens import detokenise
@@ -43,6 +45,8 @@ def plain_passages(
     subject, facts = description
     if language != "en":
         return _listing(source, facts, opens)
+    if facts and [noun.text for noun in subject.nouns] == ["person"]:
+        subject = subject._replace(nouns=())  # its facts show as much
     groups: list[list[Phrase]] = [[]] if opens and subject.nouns else []
     for fact in sorted(facts, key=lambda fact: fact.relation.rank):
         phrase = Phrase(fact, fact.clause)
@@ -50,10 +54,7 @@ def plain_passages(
             groups[-1].append(phrase)
         else:
             groups.append([phrase])
-    sentences = [
-        s for n, some in enumerate(groups) for s in arrange(subject, some, opens and not n)
-    ]
-    return [passage_of(source, subject, sentence, True) for sentence in sentences]
+    return [passage_of(source, subject, each, True) for each in arrange(subject, groups, opens)]
 
 
 def _joins(group: list[Phrase], phrase: Phrase) -> bool:

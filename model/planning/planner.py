@@ -4,20 +4,25 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from model.system import Facts
 from pipeline.english import values
 from pipeline.english.extract import Found
-from pipeline.english.facts import Description, Fact, describe
-from pipeline.english.frames import Frame
+from pipeline.english.facts import Description, Fact, Learnt, describe
+from pipeline.english.frames import frame
 from pipeline.format.input import Input
 
-LEAST_RATE = 0.05
+LEAST_RATE = 0.08
 """A relation is planned if the corpus mentions it this often, when an input has it."""
-FEWEST, MOST = 4, 7
-"""Relations in a plan, if the input has so many that are not details."""
+LEAST_UNLISTED_RATE = 0.25
+"""The same for one that has only its label for a wording, and so reads less well."""
+FEWEST, MOST = 3, 6
+"""Relations in a plan, if the input has so many that are worth saying."""
+SMALL_INPUT = 7
+"""Without training, so few triples are all said: somebody picked them."""
 LONGEST_LIST, CUT_LIST = 5, 4
 """A relation with more values than the first is said with as many as the second."""
 PRIOR_WEIGHT = 20
@@ -38,29 +43,22 @@ class Planner:
     habits: dict[str, Habit] = field(default_factory=dict)
     """By a relation's name, and by that name with a class's noun. Empty before any training."""
 
-    @classmethod
-    def learn(cls, texts: Iterable[tuple[Description, list[Found]]]) -> "Planner":
-        totals: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
-        for description, found in texts:
-            starts = {each.phrase.fact.relation.name: each.spans[0][0] for each in found}
-            for name in {fact.relation.name for fact in description.facts}:
-                for key in (name, _with_class(name, description)):
-                    totals[key][0] += 1
-                    totals[key][1] += name in starts
-                    totals[key][2] += starts.get(name, 0)
-        return cls({key: Habit(*totals[key]) for key in sorted(totals) if totals[key][0] > 2})
+    frames: dict[str, list[str]] = field(default_factory=dict)
+    """The frames that the corpus has taught, by the name of their relation."""
 
     @classmethod
     def load(cls, path: Path) -> "Planner":
-        return cls({key: Habit(*each) for key, each in json.loads(path.read_bytes()).items()})
+        stored = json.loads(path.read_bytes())
+        return cls({key: Habit(*each) for key, each in stored["habits"].items()}, stored["frames"])
 
-    def plan(
-        self, source: Input, facts: Facts, learnt: dict[str, list[Frame]] | None = None
-    ) -> list[Description]:
+    @cached_property
+    def learnt(self) -> Learnt:
+        return {name: list(map(frame, texts)) for name, texts in self.frames.items()}
+
+    def plan(self, source: Input, facts: Facts) -> list[Description]:
         """The item with its chosen facts in order, then any other subject that has some chosen."""
-        own = describe(source, source.item, learnt or {})
-        # A few triples were picked by somebody, who wants them all said.
-        is_small = not self.habits and len(source.triples) <= MOST
+        own = describe(source, source.item, self.learnt)
+        is_small = not self.habits and len(source.triples) <= SMALL_INPUT
         others = [t.subject for t in source.triples if t.subject != source.item]
         subjects = [
             own,
@@ -73,17 +71,26 @@ class Planner:
         else:
             chosen = self._first(subjects, facts)
         return [
-            Description(each.subject, sorted(some, key=lambda fact: self._position(fact, each)))
+            Description(each.subject, self._ordered(some, each))
             for each, some in zip(subjects, chosen, strict=True)
             if some or each is own
         ]
 
     def _usual(self, description: Description) -> list[Fact]:
-        ranked = self._ranked(description)
-        wanted = [f for f in ranked if self._rate(f, description) >= LEAST_RATE]
-        spare = [f for f in ranked if f not in wanted and not f.relation.is_detail]
-        some = (wanted + spare)[: min(MOST, max(FEWEST, len(wanted)))]
-        return [_shortened(fact) for fact in some or ranked[:2]]
+        chosen: list[Fact] = []
+        for fact in self._ranked(description):
+            relation, rate = fact.relation, self._rate(fact, description)
+            has_wording = relation.is_listed or relation.name in self.frames
+            is_wanted = rate >= (LEAST_RATE if has_wording else LEAST_UNLISTED_RATE)
+            is_spare = len(chosen) < (FEWEST if has_wording else 1)
+            # An odd predicate that repeats another's value is mostly a duplicate of it.
+            said = {value.text for each in chosen for value in each.values}
+            is_echo = not has_wording and any(value.text in said for value in fact.values)
+            if not relation.is_detail and not is_echo and (is_wanted or is_spare):
+                chosen.append(_shortened(fact))
+        if not chosen and not description.subject.nouns:  # a detail is better than no text
+            return list(map(_shortened, description.facts[:2]))
+        return chosen[:MOST]
 
     def _first(self, subjects: list[Description], count: int) -> list[list[Fact]]:
         """The `count` most telling values: a few of each relation before many of any."""
@@ -95,11 +102,21 @@ class Planner:
         return [[f.only(taken[f]) for f in each.facts if f in taken] for each in subjects]
 
     def _ranked(self, description: Description) -> list[Fact]:
-        return sorted(description.facts, key=lambda fact: -self._rate(fact, description))
+        """From the most telling down. Equal ones keep the order of `relations.txt`."""
+        return sorted(
+            description.facts, key=lambda f: (f.relation.is_detail, -self._rate(f, description))
+        )
+
+    def _ordered(self, facts: list[Fact], description: Description) -> list[Fact]:
+        """In the order of the corpus's texts, but with the dated ones in the order of time."""
+        ordered = sorted(facts, key=lambda fact: self._position(fact, description))
+        dated = [fact for fact in ordered if _is_event(fact)]
+        in_time = iter(sorted(dated, key=lambda f: (int(f.values[0].modifier), f.relation.rank)))
+        return [next(in_time) if fact in dated else fact for fact in ordered]
 
     def _rate(self, fact: Fact, description: Description) -> float:
         """How often texts mention it. A relation that training never met is worth a mention."""
-        rate = 0.0 if fact.relation.is_detail else 2 * LEAST_RATE
+        rate = LEAST_UNLISTED_RATE
         for key in (fact.relation.name, _with_class(fact.relation.name, description)):
             if habit := self.habits.get(key):
                 rate = (habit.mentions + PRIOR_WEIGHT * rate) / (habit.inputs + PRIOR_WEIGHT)
@@ -113,6 +130,24 @@ class Planner:
         return True, fact.relation.rank
 
 
+def learn_habits(texts: Iterable[tuple[Description, list[Found]]]) -> dict[str, Habit]:
+    totals: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
+    for description, found in texts:
+        starts = {each.phrase.fact.relation.name: each.spans[0][0] for each in found}
+        for name in {fact.relation.name for fact in description.facts}:
+            for key in (name, _with_class(name, description)):
+                totals[key][0] += 1
+                totals[key][1] += name in starts
+                totals[key][2] += starts.get(name, 0)
+    return {key: Habit(*counts) for key, counts in totals.items() if counts[0] > 2}
+
+
+def _is_event(fact: Fact) -> bool:
+    """Whether it has a year, and is no part of the opening as a date of birth may be."""
+    has_year = fact.values[0].shape.has_year and fact.values[0].modifier.isdecimal()
+    return has_year and all(each.is_clause for each in fact.frames)
+
+
 def _with_class(relation: str, description: Description) -> str:
     nouns = description.subject.nouns
     return f"{relation} of a {nouns[0].text if nouns else 'thing'}"
@@ -123,7 +158,7 @@ def _shortened(fact: Fact) -> Fact:
     if fact.values[0].kind != values.NAME:
         return fact.only(fact.values[:1])
     if fact.relation.name in ("birth place", "death place"):
-        return fact.only([*{value.level: value for value in reversed(fact.values)}.values()])
+        return fact.only([*{value.shape.level: value for value in reversed(fact.values)}.values()])
     if fact.relation.name == "genre":
         return fact.only(fact.values[:2])
     return fact.only(fact.values[:CUT_LIST]) if len(fact.values) > LONGEST_LIST else fact

@@ -12,13 +12,14 @@ import pyarrow as pa
 
 from model.planning.check import Request, WordCheck, framed_sentences
 from model.planning.passage import Passage, generation_of, plain_passages
-from model.planning.planner import Planner
+from model.planning.planner import Planner, learn_habits
 from model.planning.usage import Usage, keys_of
+from model.planning.wordings import learn_frames
 from model.system import Facts, Generation, System
 from pipeline.english.extract import Found, find_facts
 from pipeline.english.facts import Description, Fact, describe
-from pipeline.english.realise import Sentence
 from pipeline.english.relations import is_metadata
+from pipeline.english.sentences import Sentence
 from pipeline.format.corpus import CorpusFolder
 from pipeline.format.input import INPUT_COLUMNS, Input
 from pipeline.format.slots import InputTriple
@@ -64,10 +65,15 @@ class PlannedSystem(System):
 
     def learn_to_plan(self, corpus: CorpusFolder) -> list[tuple[Description, list[Found]]]:
         """Write the planner's and the check's files. Gives the facts found in each text read."""
+        self.planner = Planner()
+        if self.checks_frames:
+            some = spread_rows(corpus, "train", MOST_ROWS // 20)
+            texts = ((row["summary"], describe(Input.of(row))) for row in some)
+            self.planner = Planner(frames=learn_frames(texts))
         rows = spread_rows(corpus, "train", MOST_ROWS)
         found = [] if self.traits.complete_texts else list(map(self.facts_in, rows))
-        self.planner = Planner.learn(found)
-        self._save(PLANNER, self.planner.habits)
+        self.planner = replace(self.planner, habits=learn_habits(found))
+        self._save(PLANNER, asdict(self.planner))
         if not self.checks_frames:
             self.usage = Usage.learn(
                 spread_rows(corpus, "train", MOST_ROWS), self.traits.complete_texts
@@ -76,7 +82,7 @@ class PlannedSystem(System):
         return found
 
     def facts_in(self, row: dict[str, Any]) -> tuple[Description, list[Found]]:
-        description = describe(Input.of(row))
+        description = describe(Input.of(row), learnt=self.planner.learnt)
         return description, find_facts(row["summary"], description)
 
     def load_plan(self) -> None:
@@ -178,7 +184,7 @@ class PlannedSystem(System):
                 # A pronoun could stand for whichever subject the last sentence had.
                 opens, subject = (
                     True,
-                    replace(subject, nouns=subject.nouns if index and left else ()),
+                    subject._replace(nouns=subject.nouns if index and left else ()),
                 )
             more = (
                 plain_passages(source, Description(subject, left), opens, language)

@@ -50,7 +50,14 @@ def takes_the(name: str, sort: str) -> bool:
     words = head.lower().split() or [""]
     if of:
         return words[-1] in _BEFORE_OF
-    return len(words) > 1 and words[-1] in _HEADS and ", " not in name and not _BARE.match(name)
+    is_proper = not head.rpartition(" ")[2].islower() or words[-1] in ("line", "railway", "dynasty")
+    return (
+        len(words) > 1
+        and words[-1] in _HEADS
+        and is_proper
+        and head == name
+        and not _BARE.match(name)
+    )
 
 
 def usually_takes_the(name: str) -> bool:

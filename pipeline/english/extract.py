@@ -7,13 +7,14 @@ found too, and gets its relation's plainest frame.
 
 import re
 from bisect import bisect_right
+from dataclasses import replace
 from typing import NamedTuple
 
 from pipeline.english import frames
 from pipeline.english.facts import Description, Fact
 from pipeline.english.frames import Frame
-from pipeline.english.realise import Phrase, Sentence, arrange
-from pipeline.english.values import DATE, PERIOD, Value
+from pipeline.english.sentences import Phrase, Sentence, arrange
+from pipeline.english.values import DATE, PERIOD, Shape, Value
 from pipeline.text.phrases import occurrences, without_overlaps
 
 Span = tuple[int, int]
@@ -84,10 +85,7 @@ def sentences_of(
     groups: dict[int, list[Phrase]] = {0: []} if opens else {}
     for each in found:
         groups.setdefault(each.sentence, []).append(each.phrase)
-    sentences: list[Sentence] = []
-    for phrases in groups.values():
-        sentences += arrange(description.subject, phrases, opens and not sentences)
-    return sentences
+    return arrange(description.subject, groups.values(), opens)
 
 
 def noun_spans(text: str, description: Description) -> list[Span]:
@@ -176,4 +174,4 @@ class _Layout:
 def _as_written(value: Value, form: str) -> Value:
     """A text that gives only a date's year says no more than that."""
     is_year = value.kind == DATE and form == value.modifier
-    return value._replace(text=form, kind=PERIOD) if is_year else value
+    return replace(value, text=form, shape=Shape(PERIOD, has_year=True)) if is_year else value

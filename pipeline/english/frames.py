@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from pipeline.english import values
-from pipeline.english.values import Value
+from pipeline.english.values import Shape
 from pipeline.english.words import PREPOSITIONS
 
 ASIDE, MODIFIER, PHRASE, VERB, POSSESSIVE = "aside", "modifier", "phrase", "verb", "possessive"
@@ -14,21 +14,21 @@ ASIDE, MODIFIER, PHRASE, VERB, POSSESSIVE = "aside", "modifier", "phrase", "verb
 a verb phrase, or as a clause that starts with "its"."""
 
 _PLACEHOLDER = re.compile(r"\{(\w*)\}")
-_FITS: dict[str, Callable[[Value], bool]] = {
-    "": lambda value: value.kind not in (values.YES, values.NO),
-    "title": lambda value: value.kind not in (values.YES, values.NO),
-    "date": lambda value: value.kind in (values.DATE, values.PERIOD),
-    "year": lambda value: value.kind in (values.DATE, values.PERIOD) and bool(value.modifier),
-    "number": lambda value: value.kind == values.AMOUNT,
-    "place": lambda value: value.level > 0,
-    "venue": lambda value: value.is_venue,
-    "adjective": lambda value: bool(value.adjective),
-    "yes": lambda value: value.kind == values.YES,
-    "no": lambda value: value.kind == values.NO,
+_FITS: dict[str, Callable[[Shape], bool]] = {
+    **dict.fromkeys(("", "title"), lambda shape: shape.kind not in (values.YES, values.NO)),
+    "date": lambda shape: shape.kind in (values.DATE, values.PERIOD),
+    "year": lambda shape: shape.has_year,
+    "number": lambda shape: shape.kind == values.AMOUNT,
+    "place": lambda shape: shape.level > 0,
+    "venue": lambda shape: shape.is_venue,
+    "adjective": lambda shape: shape.has_adjective,
+    "yes": lambda shape: shape.kind == values.YES,
+    "no": lambda shape: shape.kind == values.NO,
 }
+"""The values that each placeholder takes. Any other takes names."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Frame:
     text: str
     role: str
@@ -37,27 +37,32 @@ class Frame:
     placeholder: str
     after: str
 
-    def fits(self, value: Value) -> bool:
+    def fits(self, shape: Shape) -> bool:
         fits = _FITS.get(self.placeholder)
-        return fits(value) if fits else value.kind == values.NAME
+        return fits(shape) if fits else shape.kind == values.NAME
 
-    @property
+    @cached_property
     def is_clause(self) -> bool:
         return self.role in (VERB, POSSESSIVE)
 
     @cached_property
-    def reduced(self) -> tuple[str, ...] | None:
-        """The words that attach it to a noun with no verb: "(a film) directed by"."""
+    def reduced(self) -> tuple[str, ...]:
+        """The words that attach it to a noun with no verb, if any do: "(a film) directed by"."""
         if self.role == PHRASE:
             return self.before
         if self.role != VERB or len(self.before) < 2 or self.placeholder in ("yes", "no"):
-            return None
+            return ()
         verb, word = self.before[:2]
         if verb == "has/had" and word in ("a", "an", "music", "lyrics"):
             return ("with", *self.before[1:])
         if verb in ("be", "was") and self.before[-1] in PREPOSITIONS:
-            return None if word in ("a", "an", "the", "part", "also") else self.before[1:]
-        return None
+            return () if word in ("a", "an", "the", "part", "also") else self.before[1:]
+        return ()
+
+    @cached_property
+    def is_bare(self) -> bool:
+        """Whether its reduced form starts with a preposition: "(a school) in"."""
+        return bool(self.reduced) and self.reduced[0] in PREPOSITIONS - {"with"}
 
     @cached_property
     def cues(self) -> tuple[str, ...]:

@@ -15,7 +15,9 @@ SETTLEMENTS = word_set(
     "city town village settlement hamlet municipality commune borough township suburb "
     "neighborhood neighbourhood capital parish locality"
 )
-REGIONS = word_set("region state province territory prefecture canton department oblast island")
+REGIONS = word_set(
+    "region state province territory division prefecture canton department oblast island"
+)
 COUNTIES = word_set("county district arrondissement raion")
 VENUES = word_set("stadium arena venue park ground field centre center airport base camp fort")
 
@@ -41,7 +43,8 @@ _NOUNS = {
         "place country continent area site building structure house church cathedral temple mosque "
         "castle palace tower skyscraper lighthouse monument bridge tunnel dam road highway route "
         "line junction station airport port harbour stadium arena venue park garden cemetery mall "
-        "school college university institution academy seminary library museum theatre hospital "
+        "school college university institution institute academy seminary library museum "
+        "theatre hospital "
         "hotel restaurant pub cafe shop prison mountain volcano range hill pass valley glacier "
         "cave crater lake sea river stream canal water diocese archdiocese mine farm lagoon "
         "reservoir reserve interest"
@@ -119,6 +122,7 @@ def class_noun(label: str) -> str | None:
     return _WORDINGS.get(" ".join(words).lower(), with_proper_capitals(words))
 
 
+@lru_cache(maxsize=1 << 14)
 def head_word(noun: str) -> str:
     """`city` for `city of Japan`."""
     head = re.split(r" (?:of|in|with|for) ", noun)[0].lower()

@@ -58,6 +58,8 @@ def frames_from_label(words: list[str]) -> list[str]:
             *_yes_or_no(copula, rest),
             f"{copula} {article}{rest} {{}}" if words[-1] in PREPOSITIONS else _possessive(rest),
         ]
+    if first == "has" and words[1:2] and words[1] in PREPOSITIONS:
+        return [*_yes_or_no("be", f"marked as {label}"), f"has {{}} {rest}"]
     if first == "has" and rest:
         return [f"has {rest} {{yes}}", f"has no {rest} {{no}}", _possessive(rest)]
     is_adjective = _ADJECTIVE.search(words[-1]) or _is_participle(words[-1])
@@ -69,7 +71,7 @@ def _clauses(words: list[str]) -> list[str]:
     first, last, label = words[0], words[-1], " ".join(words)
     if words[:2] == ["number", "of"] and words[2:]:
         return [f"has {{number}} {' '.join(words[2:])}"]
-    if last in PREPOSITIONS:
+    if last in PREPOSITIONS and not label.endswith(" as of"):
         if first in _INTRANSITIVE or (is_plural(first) and (last != "of" or first == "consists")):
             return [f"{label} {{}}"]
         if _is_participle(first):

@@ -3,12 +3,15 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
+from pipeline.english import kinds, values
 from pipeline.english.frames import Frame, frame
 from pipeline.english.labels import frames_from_label, split_unit
 from pipeline.english.words import label_words
+from pipeline.format.predicates import takes_common_nouns
 from pipeline.names import DBO
 
 RANGE, SAME, GIVEN = "+", "&", "/"
@@ -29,9 +32,16 @@ _DETAIL = re.compile(
     r".*\b(?:(?:long|full) name|id|ids|identifier|code|isbn|issn|isni|oclc|lcc|lccn|dcc"
     r"|doi|sku|reference|title"
     r"|abbreviation|icd\d+|pubchem|omim|latitude|longitude|coordinates?|telephone|email)\b.*"
-    r"|(?!number of).*number"
+    r"|(?!number of).*number|type|instance of|gender|sex(?: or gender)?|time|.* (?:system|as of)"
 )
 _OPAQUE = re.compile(r"[a-z]{0,4}[ -]?\d{2,}|p\d|[0-9a-f-]{20,}")
+_LEVELS = {
+    **dict.fromkeys(("city", "town", "location city", "address locality"), values.SETTLEMENT),
+    **dict.fromkeys(("county", "district"), values.COUNTY),
+    **dict.fromkeys(("state", "province", "address region", "is part of"), values.REGION),
+    **dict.fromkeys(("country", "location country", "address country"), values.COUNTRY),
+    **dict.fromkeys(("nationality", "citizenship", "country of citizenship"), values.COUNTRY),
+}
 _PAIRING = re.compile(r"([^,@]+) ([+&/]) ([^,@]+)")
 _ENTRY = re.compile(r"(dbo:)?(.+?)(?: @([\w/]+))?")
 
@@ -47,13 +57,22 @@ class Relation:
     unit: str = ""
     is_listed: bool = True
 
-    @property
+    @cached_property
     def is_detail(self) -> bool:
+        """Whether a summary says it only on request."""
         return "minor" in self.options
 
+    @cached_property
+    def is_common(self) -> bool:
+        """Whether its values are kinds of thing, which lose their capital in running text."""
+        return "common" in self.options or (not self.is_listed and takes_common_nouns(self.name))
 
-@dataclass(frozen=True)
-class Pairing:
+    def level_of(self, label: str) -> int:
+        """The level of place that the predicate with this label points at, if it tells."""
+        return _level(label) if self.is_listed else 0
+
+
+class Pairing(NamedTuple):
     first: str
     how: str
     second: str
@@ -103,6 +122,18 @@ def from_label(label: str) -> Relation:
     words, unit = split_unit(label_words(label))
     frames = tuple(map(frame, frames_from_label(words)))
     return Relation(normal_label(label), frames, _lexicon()[2], unit=unit, is_listed=False)
+
+
+@lru_cache(maxsize=1 << 12)
+def is_personal(predicate_and_label: tuple[str, str]) -> bool:
+    """Whether only a person has this predicate, as `birthDate`."""
+    found = relation(*predicate_and_label, kinds.NONE)
+    return bool(found and "person" in found.options)
+
+
+@lru_cache(maxsize=1 << 12)
+def _level(label: str) -> int:
+    return _LEVELS.get(normal_label(label), 0)
 
 
 def pairings() -> list[Pairing]:

@@ -1,117 +1,194 @@
 """The entity that a text is about: what kind of thing it is, and how to refer to it again."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from pipeline.english import kinds
 from pipeline.english.articles import is_plural_team, takes_the
-from pipeline.english.values import NAME, Value
-from pipeline.english.words import PREPOSITIONS, common_noun, word_set
+from pipeline.english.merging import Grouped
+from pipeline.english.relations import normal_label
+from pipeline.english.values import NAME, Shape, Value
+from pipeline.english.words import DEMONYMS, PREPOSITIONS, common_noun, word_set
 from pipeline.names import without_bracket
 
 MOST_NOUNS = 3
+LAST_LIVING_BIRTH_YEAR = 1910
+"""Somebody born before it is described in the past tense, even with no date of death."""
+
+Told = Mapping[str, Sequence[Value]]
+"""The values of the predicates that tell about the subject as a whole, by their role."""
+
+_ROLES = {
+    **dict.fromkeys(("type", "instance of", "settlement type", "eat type"), "type"),
+    **dict.fromkeys(("genre", "literary genre"), "genre"),
+    **dict.fromkeys(("occupation", "profession"), "occupation"),
+    **dict.fromkeys(("description", "short description"), "description"),
+    **dict.fromkeys(("gender", "sex or gender", "sex"), "gender"),
+    **dict.fromkeys(("surname", "family name", "last name"), "surname"),
+}
 _PRONOUNS = {"male": ("he", "his"), "female": ("she", "her")}
 _VAGUE = word_set("person place settlement organisation organization work event building product")
+_JOB = re.compile(r"(?:er|or|ist|ian|[ae]nt|man|eur|ete|ot|ess)$")
 # Things whose names take "the": "the Ford Escort", "the Rhine".
 _MODELS = word_set(
     "aircraft airliner helicopter automobile car locomotive weapon gun rifle pistol missile tank "
-    "howitzer stream river language journal"
+    "howitzer stream river"
 )
-_NAMED_ALONE = re.compile(r" (?:Creek|Brook|Run|Burn|Beck)$|^[A-Z]\w+(?:ese|ish|ian)$")
+_NAMED_ALONE = re.compile(r" (?:Creek|Brook|Run|Burn|Beck)$")
+_DESCRIBED = re.compile(r" (?:road|motorway|line|railway|language|languages|people|team)$|Journal")
 # A description is a noun phrase after "is a" unless it ranks, dates or lists.
 _DESCRIPTION = re.compile(
-    r"(?!.*\b(?:\w+est|most|first|capital|Wiki\w+|one)\b)(?:[^\W\d_][\w'-]* ?){1,6}"
+    r"(?!.*\b(?:\w+est|most|first|capital|Wiki\w+|one)\b)[^\W\d_][\w'-]*(?: [^\W\d_][\w'-]*){0,5}"
 )
 _PERSONAL_NAME = re.compile(r"(?:[^\W\d_][\w.'’-]* ){1,3}([^\W\d_][\w'’-]+)")
 # Names whose last word is no surname: they start with a title or with the family name.
 _NO_SURNAME = re.compile(
-    r"\b(?:of|the|The|El|Al|bin|ibn|van|von|de|da|di|del|la|le|der|[IVX]+|Jr|Sr)\b|-[a-z]"
+    r"\b(?:of|the|The|El|Al|bin|ibn|van|Van|von|de|De|da|di|del|la|le|der|[IVX]+$|Jr|Sr)\b|-[a-z]"
     r"|^(?:King|Queen|Prince|Princess|Emperor|Empress|Pope|Saint|Lady|Lord|Big|Lil|Little|DJ|MC"
-    r"|Kim|Park|Lee|Choi|Li|Wang|Zhang|Liu|Chen|Yang|Huang|Zhao|Wu|Zhou|Xu|Sun|Lin|Nguy\w+) "
+    r"|Kim|Park|Lee|Choi|Li|Wang|Zhang|Liu|Chen|Yang|Huang|Zhao|Wu|Zhou|Xu|Yu|Sun|Lin|Nguy\w+) "
 )
+# The listed relations that say nothing on whether their subject is a person.
+_OF_ANYBODY = frozenset(["nationality", "award", "known for", "height", "weight", "alias", "team"])
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(NamedTuple):
     name: str
     """With its article, if it takes one."""
     sort: str
-    nouns: tuple[Value, ...]
+    nouns: Sequence[Value]
     """What it is, as in "a village" or "a writer and poet". Empty if the input does not say."""
     pronoun: str
+    """Or a person's surname, where the input gives no gender."""
     possessive: str
     is_past: bool
     is_plural: bool
     """Whether its name is, as a team's may be. Its pronoun never is."""
 
 
-def nouns_of(
-    label: str, noun: str | None, types: Sequence[Value], descriptions: Sequence[Value]
-) -> list[Value]:
-    """The most telling nouns that the class, the label's bracket and the triples give.
+@lru_cache(maxsize=1 << 12)
+def role_of(predicate_label: str) -> str | None:
+    return _ROLES.get(normal_label(predicate_label))
 
-    `types` are the values of predicates such as `type` and `occupation`. Only those that are
-    nouns for the same sort of thing count: a school is a "public school", not a "co-education".
+
+def nouns_of(label: str, noun: str | None, told: Told, is_person: bool) -> tuple[list[Value], str]:
+    """The most telling nouns that the class, the label and the triples give, and their sort.
+
+    A value counts only if it is a noun for the same sort of thing as the class: a school is
+    a "public school", not a "mixed-sex education".
     """
-    sort, head = kinds.sort_of(noun), kinds.head_word(noun or "")
-    fitting = [value for value in types if _names_a_kind(value, sort, head)]
-    distinct = {kinds.head_word(value.text): value for value in reversed(fitting)}
-    chosen = [value for value in fitting if value in distinct.values()]
-    if chosen:
-        return chosen[: MOST_NOUNS if kinds.sort_of(chosen[0].text) == kinds.PERSON else 1]
+    sort = kinds.sort_of(noun)
+    if is_person and sort in (kinds.NONE, kinds.WORK, kinds.PLACE):
+        noun, sort = None, kinds.PERSON  # a film is not born
+    head = kinds.head_word(noun or "")
+    if sort in (kinds.PERSON, kinds.NONE) and (jobs := list(filter(_is_job, told["occupation"]))):
+        distinct = {kinds.head_word(job.text): job for job in reversed(jobs)}
+        return [job for job in jobs if job in distinct.values()][:MOST_NOUNS], kinds.PERSON
+    offered = [*told["type"], *(told["genre"] if noun == "book" else ())]
     if not noun or noun in _VAGUE:
+        offered += [value for value in told["description"] if _DESCRIPTION.fullmatch(value.text)]
         bracket = label[len(without_bracket(label)) :].strip(" ()")
-        hints = [Value(bracket, NAME, (bracket,))] if bracket[-1:].islower() else []
-        hints = [*(value for value in descriptions if _DESCRIPTION.fullmatch(value.text)), *hints]
-        for hint in hints:
-            if _names_a_kind(hint, sort, head):
-                return [hint._replace(text=common_noun(hint.text))]
+        offered += [_noun(common_noun(bracket))] if bracket.rpartition(" ")[2].islower() else []
+    for value in offered:
+        if _names_a_kind(value, sort, head):
+            return [value], kinds.sort_of(value.text)
+    if not noun:
+        return [], _sort_by_name(label) if sort == kinds.NONE else sort
     # "Dalen railway station" is a railway station.
-    own = re.search(rf" ((?:[a-z]+ )+{re.escape(noun)})$", without_bracket(label)) if noun else None
+    own = label.endswith(noun) and re.search(rf" ((?:[a-z]+ )+{re.escape(noun)})$", label)
     noun = own[1] if own and PREPOSITIONS.isdisjoint(own[1].split()) else noun
-    return [Value(noun, NAME, (noun,))] if noun else []
+    return [_noun(noun)], kinds.PERSON if is_person and sort == kinds.OTHER else sort
+
+
+@lru_cache(maxsize=1 << 12)
+def _noun(text: str) -> Value:
+    return Value(text, Shape(NAME), (text,))
+
+
+def _is_job(value: Value) -> bool:
+    word = kinds.head_word(value.text)
+    is_job = kinds.sort_of(word) == kinds.PERSON or (
+        kinds.sort_of(word) == kinds.OTHER and _JOB.search(word)
+    )
+    return bool(is_job) and value.kind == NAME and word in value.text and word != "military"
 
 
 def _names_a_kind(value: Value, sort: str, head: str) -> bool:
-    own = kinds.sort_of(value.text)
-    if (
-        value.kind != NAME
-        or value.level == 4
-        or (own == kinds.OTHER and kinds.head_word(value.text) != head)
-    ):
+    own, word = kinds.sort_of(value.text), kinds.head_word(value.text)
+    # With its capital, the last word is part of a name: "Newark Public School".
+    if value.kind != NAME or word not in value.text or (own == kinds.OTHER and word != head):
         return False
     return own == sort or sort == kinds.NONE
 
 
+def _sort_by_name(label: str) -> str:
+    """With no class, "Aarhus Airport" is still no person, and its `director` no film's."""
+    sort = kinds.sort_of(without_bracket(label).partition(", ")[0])
+    return (
+        kinds.PLACE
+        if label in DEMONYMS
+        else kinds.OTHER
+        if sort in (kinds.PLACE, kinds.GROUP) and " of " in label
+        else kinds.NONE
+    )
+
+
 def subject_of(
-    label: str, sort: str, nouns: Sequence[Value], gender: str, surname: str, is_past: bool
+    label: str, sort: str, nouns: Sequence[Value], told: Told, found: Grouped
 ) -> Subject:
     name = without_bracket(label)
+    short, _, region = name.partition(", ")
+    # "Lima, Ohio" is "Lima" where the text goes on to say that it is in Ohio.
+    places = (
+        v.text for relation, some in found.items() if relation.name == "location" for v in some
+    )
+    name = short if region and any(place.endswith(region) for place in places) else name
     noun = kinds.head_word(nouns[0].text) if nouns else ""
     is_team = noun in ("team", "club") and is_plural_team(name) and not name.endswith(" team")
     is_plural = is_team or (noun == "band" and bool(re.fullmatch(r"The .*[^su]s", name)))
     is_model = noun in _MODELS and not _NAMED_ALONE.search(name)
-    has_article = is_team or is_model or (sort != kinds.NONE and takes_the(name, sort))
+    is_described = sort != kinds.PERSON and nouns and _DESCRIBED.search(name)
+    has_article = (
+        is_team or is_model or is_described or (sort != kinds.NONE and takes_the(name, sort))
+    )
     if has_article and not name.startswith("The "):
         name = f"the {name}"
-    if sort == kinds.PERSON and gender in _PRONOUNS:
-        pronoun, possessive = _PRONOUNS[gender]
-    elif sort == kinds.PERSON or (
-        sort == kinds.NONE and _PERSONAL_NAME.fullmatch(name) and name.istitle()
-    ):
-        # With no gender in the input, "he" or "she" would be a guess.
-        pronoun = name if sort == kinds.NONE or noun == "character" else _surname(name, surname)
-        possessive = f"{pronoun}'s"
-    elif is_plural:
-        pronoun, possessive = f"the {noun}", f"the {noun}'s"
+    if is_plural:
+        pronouns = f"the {noun}", f"the {noun}'s"
+    elif sort == kinds.PERSON or (sort == kinds.NONE and _may_be_person(name, found)):
+        pronouns = _personal_pronouns(
+            name, told, is_surnamed=sort == kinds.PERSON and noun != "character"
+        )
     else:
-        pronoun, possessive = "it", "its"
-    return Subject(name, sort, tuple(nouns), pronoun, possessive, is_past, is_plural)
+        pronouns = "it", "its"
+    return Subject(name, sort, nouns, *pronouns, _has_ended(found), is_plural)
 
 
-def _surname(name: str, given: str) -> str:
-    if given and given in name:
-        return given
-    match = _PERSONAL_NAME.fullmatch(name)
-    return match[1] if match and match[1][0].isupper() and not _NO_SURNAME.search(name) else name
+def _may_be_person(name: str, found: Grouped) -> bool:
+    is_thing = any(r.is_listed and r.name not in _OF_ANYBODY for r in found)
+    is_name = name.istitle() and _PERSONAL_NAME.fullmatch(name)
+    return bool(is_name) and not is_thing and kinds.sort_of(name) in (kinds.OTHER, kinds.PERSON)
+
+
+def _personal_pronouns(name: str, told: Told, is_surnamed: bool) -> tuple[str, str]:
+    """With no gender in the input, "he" or "she" would be a guess."""
+    gender, surname = (told[role][0].text if told[role] else "" for role in ("gender", "surname"))
+    if gender.lower() in _PRONOUNS:
+        return _PRONOUNS[gender.lower()]
+    if surname and surname in name:
+        name = surname
+    elif is_surnamed and (match := _PERSONAL_NAME.fullmatch(name)) and not _NO_SURNAME.search(name):
+        name = match[1] if match[1][0].isupper() else name
+    return name, f"{name}'s"
+
+
+def _has_ended(found: Grouped) -> bool:
+    for relation, some in found.items():
+        year = some[0].modifier if some and relation.name == "birth date" else ""
+        is_ancient = year.endswith("BC") or (
+            year.isdecimal() and int(year) < LAST_LIVING_BIRTH_YEAR
+        )
+        if is_ancient or "ended" in relation.options:
+            return True
+    return False

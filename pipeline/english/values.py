@@ -1,7 +1,7 @@
 """The object of a triple as English writes it: a name, a date, or a number with its unit."""
 
-import math
 import re
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from pipeline.names import without_bracket
 NAME, DATE, PERIOD, AMOUNT, YES, NO = "name", "date", "period", "amount", "yes", "no"
 """The kinds of value. A period is a month or a year: something happens in it, not on it."""
 
-SETTLEMENT, COUNTY, REGION, COUNTRY = 1, 2, 3, 4
+SETTLEMENT, COUNTY, REGION, COUNTRY, CONTINENT = 1, 2, 3, 4, 5
 """The levels of a place, which order a chain such as "Lima, Ohio, United States"."""
 
 LONGEST_NAME = 120
@@ -25,13 +25,17 @@ _DEBRIS = re.compile(
     r"|^(?:none|unknown|n/a|tba|various|see .*)$",
     re.I,
 )
-_OPAQUE_NAME = re.compile(r"__\d+$|^_:|/\.well-known/genid/")
+_OPAQUE_IRI = re.compile(r"__\d+$|/Special:FilePath/")
 _IDENTIFIER = re.compile(r"[QP]\d+|[0-9a-f-]{20,}")
 _WRITTEN_DATE = re.compile(rf"(?:(\d\d?) )?(?:{'|'.join(MONTHS)}) (?:(\d\d?),? )?\d{{4}}")
 _GENERIC_HEAD = re.compile(
     r"(?<!^world)(?<!^dance)(?<!age)(?<!^country) music$| (?:film|(?:video )?game"
     r"|novel|television|architecture|languages?|industry|cuisine|food|style|format|radio)$"
 )
+_CONTINENT = re.compile(
+    r"(?:\w+ )?(?:Asia|Europe|Africa|America|Oceania|Antarctica|Ocean)|Caribbean"
+)
+_ADJECTIVES = frozenset(DEMONYMS.values())
 _UNIT_TYPE = "http://dbpedia.org/datatype/"
 # A larger unit for a large amount: from how much, the factor, and its name.
 _LARGER_UNITS = {
@@ -43,15 +47,24 @@ _LARGER_UNITS = {
 }
 
 
-class Value(NamedTuple):
-    text: str
+class Shape(NamedTuple):
+    """All that decides which frames a value fits."""
+
     kind: str
-    forms: tuple[str, ...]
-    """The ways in which a text may write it."""
-    sort: str = kinds.NONE
     level: int = 0
     """Of a place, if it is known to be one."""
     is_venue: bool = False
+    has_adjective: bool = False
+    has_year: bool = False
+
+
+@dataclass(slots=True)
+class Value:
+    text: str
+    shape: Shape
+    forms: tuple[str, ...]
+    """The ways in which a text may write it."""
+    sort: str = kinds.NONE
     adjective: str = ""
     """A country's."""
     modifier: str = ""
@@ -59,14 +72,29 @@ class Value(NamedTuple):
     triples: tuple[int, ...] = ()
     """The triple that gives it, then the duplicates that it states too. Each counts from 1."""
 
+    @property
+    def kind(self) -> str:
+        return self.shape.kind
+
+    def numbered(self, triple: int, level: int = 0) -> "Value":
+        """As the object of this triple, whose predicate may tell what level of place it is."""
+        shape = self.shape
+        is_open = self.sort in (kinds.NONE, kinds.PLACE) and shape.level not in (COUNTY, COUNTRY)
+        if level and is_open and shape.kind == NAME and (level > COUNTY or not shape.level):
+            shape = shape._replace(level=level, is_venue=False)
+        return Value(
+            self.text, shape, self.forms, self.sort, self.adjective, self.modifier, (triple,)
+        )
+
+    def stating(self, *others: "Value") -> "Value":
+        """The value, counted as stating these too."""
+        return replace(self, triples=sum((other.triples for other in others), self.triples))
+
 
 @lru_cache(maxsize=1 << 17)
 def entity_value(iri: str, label: str, noun: str | None, common: bool) -> Value | None:
     """`noun` names the entity's class. With `common`, its label may be a common noun."""
-    is_address = literals.is_url_or_file(label) or literals.is_url_or_file(
-        iri.partition("?")[0][7:]
-    )
-    if is_address or _OPAQUE_NAME.search(iri) or _IDENTIFIER.fullmatch(label):
+    if _OPAQUE_IRI.search(iri) or _IDENTIFIER.fullmatch(label) or literals.is_url_or_file(label):
         return None
     return _name(label, without_bracket(label), noun, common)
 
@@ -77,23 +105,26 @@ def literal_value(literal: str, datatype: str, unit: str, common: bool) -> Value
     token, forms = literals.read(literal, datatype)
     text = " ".join(literal.split())
     if token in ("<true>", "<false>") or text.lower() in ("yes", "no", "true", "false"):
-        return Value(text, YES if token == "<true>" or text.lower() in ("yes", "true") else NO, ())
+        is_true = token == "<true>" or text.lower() in ("yes", "true")
+        return Value(text, Shape(YES if is_true else NO), ())
     if not forms:
         return None
     written = tuple(dict.fromkeys(forms.values()))
     if token in (YEAR, literals.DATE):
-        kind = DATE if "dmy" in forms else PERIOD
-        return Value(written[0], kind, written, modifier=forms.get("year", ""))
+        year = forms.get("year", "")
+        shape = Shape(DATE if "dmy" in forms else PERIOD, has_year=bool(year))
+        return Value(written[0], shape, written, modifier=year)
     if token == NUMBER and "grouped" in forms:
         if datatype.startswith(_UNIT_TYPE):
             unit = _unit_name(datatype.removeprefix(_UNIT_TYPE))
         unit = forms["unit"].partition(" ")[2] if "unit" in forms else unit
         amount = _amount(Decimal(forms["plain"]), unit)
-        return Value(amount, AMOUNT, (amount, *written))
+        return Value(amount, Shape(AMOUNT), (amount, *written))
     if token == NUMBER:  # a code, whose digits are not grouped
-        return Value(written[0], AMOUNT, written)
+        return Value(written[0], Shape(AMOUNT), written)
     if date := _WRITTEN_DATE.fullmatch(text):
-        return Value(text, DATE if any(date.groups()) else PERIOD, (text,), modifier=text[-4:])
+        shape = Shape(DATE if any(date.groups()) else PERIOD, has_year=True)
+        return Value(text, shape, (text,), modifier=text[-4:])
     name = text.lstrip("*• ").strip('"“”')
     return _name(name, name, None, common) if name.count("(") == name.count(")") else None
 
@@ -101,32 +132,36 @@ def literal_value(literal: str, datatype: str, unit: str, common: bool) -> Value
 def _name(label: str, name: str, noun: str | None, common: bool) -> Value | None:
     if len(name) > LONGEST_NAME or _DEBRIS.search(name):
         return None
-    text = common_noun(name) if common and label not in DEMONYMS else name
-    modifier = _GENERIC_HEAD.sub("", text)
-    adjective = DEMONYMS.get(label) or (name if name in DEMONYMS.values() else "")
-    level, word = _level(label, noun), kinds.head_word(noun or "")
+    sort, word = kinds.sort_of(noun), kinds.head_word(noun or "")
+    may_be_common = (
+        common and label not in DEMONYMS and sort in (kinds.NONE, kinds.OTHER, kinds.THING)
+    )
+    text = common_noun(name) if may_be_common else name
+    modifier = _GENERIC_HEAD.sub("", text) if " " in text else text
+    adjective = DEMONYMS.get(label) or (name if name in _ADJECTIVES else "")
+    words = name.lower().partition(", ")[0].split()
+    level = _level(label, words, word) if sort in (kinds.PLACE, kinds.NONE) else 0
     short = name.partition(", ")[0] if level else ""
     forms = tuple(filter(None, dict.fromkeys([text, name, short, modifier, adjective])))
-    is_venue = word in kinds.VENUES or not kinds.VENUES.isdisjoint(name.lower().split())
-    is_venue |= name.startswith(("Stad", "Estad", "Estád")) or name.lower().endswith("stadion")
-    return Value(
-        text, NAME, forms, kinds.sort_of(noun), level, is_venue and not level, adjective, modifier
-    )
+    is_venue = word in kinds.VENUES or not kinds.VENUES.isdisjoint(words)
+    is_venue |= name.startswith(("Stad", "Estad", "Estád")) or words[-1].endswith("stadion")
+    # DBpedia's classes of stadiums are often wrong, so the name decides.
+    level = 0 if is_venue and (level != SETTLEMENT or ", " not in name) else level
+    shape = Shape(NAME, level, is_venue and not level, bool(adjective))
+    return Value(text, shape, forms, sort, adjective, modifier)
 
 
-def _level(label: str, noun: str | None) -> int:
-    word, sort = kinds.head_word(noun or ""), kinds.sort_of(noun)
-    if label in DEMONYMS or word == "country":
+def _level(label: str, words: list[str], class_word: str) -> int:
+    if label in DEMONYMS:
         return COUNTRY
-    if sort not in (kinds.PLACE, kinds.NONE):
-        return 0
-    if word in kinds.COUNTIES or not kinds.COUNTIES.isdisjoint(
-        label.lower().replace(",", "").split()
-    ):
+    if _CONTINENT.fullmatch(label):
+        return CONTINENT
+    if class_word in kinds.COUNTIES or not kinds.COUNTIES.isdisjoint(words):
         return COUNTY
-    if word in kinds.SETTLEMENTS or (re.search(r", [A-Z][a-z]{3}", label) and sort == kinds.NONE):
-        return SETTLEMENT
-    return REGION if word in kinds.REGIONS else 0
+    if class_word in kinds.REGIONS or class_word == "country" or words[-1] in kinds.REGIONS:
+        return REGION
+    has_region = not class_word and re.search(r", [A-Z][a-z]{3}", label)
+    return SETTLEMENT if class_word in kinds.SETTLEMENTS or has_region else 0
 
 
 def _unit_name(datatype: str) -> str:
@@ -137,8 +172,8 @@ def _unit_name(datatype: str) -> str:
 
 def _amount(number: Decimal, unit: str) -> str:
     """A measurement is rounded to four digits, since most were converted from another unit."""
-    if not unit:
-        return f"{number.normalize():,f}"
+    if not unit:  # what may be a year takes no comma
+        return f"{number.normalize():{'' if 1900 <= number <= 2100 else ','}f}"
     for least, factor, larger in _LARGER_UNITS.get(unit, ()):
         if abs(number) >= least:
             number, unit = number / factor, larger
@@ -148,19 +183,3 @@ def _amount(number: Decimal, unit: str) -> str:
     if number == 1:
         unit = re.sub(r"s\b", "", unit, count=1)
     return f"{number.normalize():,f} {unit}"
-
-
-def nearly_equal(one: Value, other: Value) -> bool:
-    """Whether two amounts are one measurement, as converted from feet and as given in metres."""
-    (a, _, unit), (b, _, other_unit) = (
-        v.text.replace(",", "").partition(" ") for v in (one, other)
-    )
-    return bool(unit) and unit == other_unit and math.isclose(float(a), float(b), rel_tol=0.01)
-
-
-def span(start: Value, end: Value) -> Value:
-    """One value for both ends of a period or a route: "1991 to 1993"."""
-    is_dated = start.kind != NAME and start.modifier != end.modifier
-    ends = [v.modifier if is_dated and v.modifier else v.text for v in (start, end)]
-    forms = tuple(link.join(ends) for link in (" to ", " until ", " through ", " and ", "–", "-"))
-    return Value(forms[0], NAME, forms, kinds.WORK, triples=start.triples + end.triples)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -10,6 +11,7 @@ from pipeline.format.slots import InputTriple
 from pipeline.names import title
 
 INPUT_COLUMNS = ("item", "label", "type", "triples", "slots", "category", "labels")
+_title = lru_cache(maxsize=1 << 17)(title)
 
 
 class Slot(NamedTuple):
@@ -49,7 +51,7 @@ class Input:
         return list(map(cls.of, rows.to_pylist()))
 
     def label_of(self, iri: str) -> str:
-        return self.label if iri == self.item else self.labels.get(iri) or title(iri)
+        return self.label if iri == self.item else self.labels.get(iri) or _title(iri)
 
     def slot(self, number: int) -> Slot:
         """The slot `number`, from 1. A null slot has an empty form."""

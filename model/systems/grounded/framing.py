@@ -4,7 +4,8 @@ A target is, for each sentence, each fact's slot followed by its frame, and then
 
     [ext_1] "(born {date})" [ext_3] "{adjective} *" . [ext_5] "was born in {places}" .
 
-So the network decides the order, the sentence breaks and the wording, and never sees a name.
+The facts come in the plan's order. The network decides the sentence breaks and the wording, and
+never sees a name.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,7 +17,7 @@ from model.system import Generation
 from pipeline.english.extract import Found, sentences_of
 from pipeline.english.facts import Description, Fact
 from pipeline.english.frames import Frame
-from pipeline.english.realise import Phrase, Sentence
+from pipeline.english.sentences import Phrase, Sentence
 from pipeline.format.corpus import EXAMPLE, table_of
 from pipeline.format.input import INPUT_COLUMNS
 from pipeline.format.slots import InputTriple
@@ -53,7 +54,7 @@ def rows_of(outlines: Sequence[Outline], q: int, targets: Sequence[list[str]] = 
             InputTriple(ITEM, relation, str(n), None, "object", frames, ITEM, kind)
             for n, (relation, frames, kind) in enumerate(looks)
         ]
-        slots = [slot for n in range(len(looks)) for slot in (f"{n} value", *[None] * (q - 1))]
+        slots = [slot for n in range(len(looks)) for slot in (f"fact {n}", *[None] * (q - 1))]
         row: dict[str, Any] = {"item": ITEM, "label": sort, "type": noun}
         rows.append(
             row | {"triples": triples, "slots": slots, "target": targets[index] if targets else []}
@@ -72,7 +73,7 @@ def examples(
         target = []
         for sentence in sentences[first:]:
             target += [
-                token for fact, frame in sentence.phrases for token in (slots[fact], frame.text)
+                token for fact, frame, _ in sentence.phrases for token in (slots[fact], frame.text)
             ]
             target.append(STOP)
         if phrases:
