@@ -13,8 +13,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pipeline.build.articles import Article, Articles
+from pipeline.build.supported import supported_text
 from pipeline.build.targets import Targets
 from pipeline.format import corpus
+from pipeline.format.input import Input
 from pipeline.format.slots import Entity, InputTriple, Lexicon, Slotter, bound, usable
 from pipeline.format.tokens import ITEM, NUMBER, slot_token, tuple_token
 from pipeline.format.traits import Traits
@@ -47,7 +49,7 @@ def align_shard(shard: Articles, lexicon: Lexicon, traits: Traits, e_min: int, o
         if row:
             place = (article.split, counts[article.split], None)
             counts[article.split] += 1
-            rows.append(row)
+            rows.append(row | {"supported": supported_text(_input(row), article.summary, traits)})
             _add_target(article, row["mentions"], targets)
         else:
             place = (None, None, article.dropped or "too_few_triples")
@@ -97,6 +99,11 @@ def align(article: Article, slotter: Slotter, e_min: int) -> dict[str, Any] | No
         "labels": _labels(article, inputs, slotter.entities),
         **(article.benchmark or {}),
     }
+
+
+def _input(row: dict[str, Any]) -> Input:
+    own = row["item"], row["label"], row["type"], row["triples"], row["slots"]
+    return Input(*own, labels=dict(row["labels"]))
 
 
 def _labels(

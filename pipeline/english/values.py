@@ -133,10 +133,13 @@ def _name(label: str, name: str, noun: str | None, common: bool) -> Value | None
     if len(name) > LONGEST_NAME or _DEBRIS.search(name):
         return None
     sort, word = kinds.sort_of(noun), kinds.head_word(noun or "")
-    may_be_common = (
-        common and label not in DEMONYMS and sort in (kinds.NONE, kinds.OTHER, kinds.THING)
+    # "Acre" with the class City is a name, whatever predicate points at it.
+    is_name = (
+        sort not in (kinds.NONE, kinds.OTHER)
+        and " " not in name
+        and kinds.sort_of(name) == kinds.OTHER
     )
-    text = common_noun(name) if may_be_common else name
+    text = common_noun(name) if common and not is_name and label not in DEMONYMS else name
     modifier = _GENERIC_HEAD.sub("", text) if " " in text else text
     adjective = DEMONYMS.get(label) or (name if name in _ADJECTIVES else "")
     words = name.lower().partition(", ")[0].split()
@@ -158,7 +161,11 @@ def _level(label: str, words: list[str], class_word: str) -> int:
         return CONTINENT
     if class_word in kinds.COUNTIES or not kinds.COUNTIES.isdisjoint(words):
         return COUNTY
-    if class_word in kinds.REGIONS or class_word == "country" or words[-1] in kinds.REGIONS:
+    if (
+        class_word in kinds.REGIONS
+        or class_word == "country"
+        or kinds.head_word(" ".join(words)) in kinds.REGIONS
+    ):
         return REGION
     has_region = not class_word and re.search(r", [A-Z][a-z]{3}", label)
     return SETTLEMENT if class_word in kinds.SETTLEMENTS or has_region else 0

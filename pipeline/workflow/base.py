@@ -20,7 +20,7 @@ from pipeline.runtime import cache
 from pipeline.runtime.progress import say
 from pipeline.workflow import defaults
 
-REVISION = 6
+REVISION = 7
 """Raise this when a change to the code changes what any stage writes."""
 
 
