@@ -1,17 +1,19 @@
 """A run folder: training into one, and generating from one. See docs/training.md."""
 
-import json
+import errno
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from model.inputs.reslot import reslot
+from model.record import LATEST, LOCK, RECORD, TENSORBOARD, Record
 from model.system import PRESETS, Facts, Generation, System
 from model.systems import SYSTEMS, default_system, registration, system_class
 from pipeline.errors import TriplepointError
@@ -22,75 +24,11 @@ from pipeline.format.traits import Traits
 from pipeline.runtime.files import PARTIAL, replacing
 from pipeline.runtime.progress import say
 
-FORMAT_VERSION = 2
-RECORD = "run.json"
-LOCK = "run.lock"
 WIDEST_BEAM = 512
 UNLIMITED = 2**31 - 1
-
-
-@dataclass(frozen=True)
-class Record:
-    """How a run was trained."""
-
-    system: str
-    preset: str
-    settings: dict[str, Any]
-    corpus_name: str
-    corpus_fingerprint: str
-    traits: Traits
-    """The corpus's."""
-    finished: bool = False
-    epochs: int = 0
-    seconds: float = 0.0
-    validation_loss: float | None = None
-    format_version: int = FORMAT_VERSION
-
-    def save(self, folder: Path) -> None:
-        with replacing(folder / RECORD) as partial:
-            partial.write_text(json.dumps(asdict(self), indent=2) + "\n", "utf-8")
-
-    @classmethod
-    def load(cls, folder: Path) -> "Record":
-        if not (folder / RECORD).is_file():
-            cause = f"it has no {RECORD}" if folder.is_dir() else "there is no such folder"
-            raise TriplepointError(
-                f"{folder} is not a run: {cause}. "
-                "Make one with `triplepoint train CORPUS --out RUN`."
-            )
-        try:
-            fields = json.loads((folder / RECORD).read_bytes())
-            if fields["format_version"] > FORMAT_VERSION:
-                raise TriplepointError(
-                    f"{folder} has the newer run format {fields['format_version']}; this release "
-                    f"reads up to {FORMAT_VERSION}. Upgrade Triplepoint."
-                )
-            stored = fields.get("traits")
-            traits = Traits(**stored) if stored else Traits.of_format_1(fields["corpus_name"])
-            return cls(**fields | {"traits": traits, "settings": _unfolded(fields["settings"])})
-        except (ValueError, KeyError, TypeError) as error:
-            raise TriplepointError(
-                f"{folder} is not a run, or its {RECORD} is damaged ({error!r}). "
-                "Train into a new folder."
-            ) from error
-
-    def differences(self, other: "Record") -> list[str]:
-        """What keeps `other` from being the same training, in words."""
-        if self.corpus_fingerprint != other.corpus_fingerprint:
-            return ["another corpus"]
-        mine, theirs = ({"system": r.system, "preset": r.preset} for r in (self, other))
-        if mine == theirs:
-            mine, theirs = self.settings, json.loads(json.dumps(other.settings))
-        return [f"{k} {mine.get(k)}, not {v}" for k, v in theirs.items() if mine.get(k, v) != v]
-
-
-def _unfolded(settings: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 had one setting, `paper`, for what are now several."""
-    if (paper := settings.pop("paper", None)) is None:
-        return settings
-    ours = ("scaled", "frequency_bias", "mixed_precision", "lazy_updates", "constrained")
-    theirs = {"batch_norm": paper, "constant_rate": paper, "uniform_init": 0.1 if paper else 0.0}
-    return settings | dict.fromkeys(ours, not paper) | theirs | {"beta2": 0.999 if paper else 0.99}
+LARGE_CORPUS = 100_000
+"""With fewer training examples, the `small` preset is chosen even on a GPU."""
+MAY_BE_RAISED = ("epochs", "patience")
 
 
 @dataclass(frozen=True)
@@ -111,6 +49,7 @@ class Run:
         record = Record.load(path)
         unfinished = f"The training of {path} has not finished"
         try:
+            record.check_files(path)
             lexicon = Lexicon.load(path / LEXICON)
             model = system_class(record.system)(
                 path, lexicon, record.settings, device, record.traits
@@ -177,43 +116,60 @@ def train(
     corpus: str | Path | Sequence[str | Path],
     out: str | Path,
     system: str | None = None,
-    preset: str = "default",
+    preset: str | None = None,
     epochs: int | None = None,
     device: str = "auto",
+    tensorboard: bool = False,
     **changes: Any,
 ) -> Record:
     """Train `system` into the folder `out`, or resume it there. `changes` replace settings.
 
-    Of several corpora, the first gives the run its lexicon and traits.
+    Without a preset, it takes one that suits the device and the corpus. Of several corpora, the
+    first gives the run its lexicon and traits.
     """
     paths = [corpus] if isinstance(corpus, str | Path) else corpus
     sources, out = list(map(CorpusFolder, paths)), Path(out)
+    earlier = Record.load(out) if (out / RECORD).exists() else None
+    preset = preset or (earlier.preset if earlier else _suitable_preset(sources, device))
     system = system or default_system(preset)
     _check_request(system, preset, sources)
+    if tensorboard and not find_spec("tensorboard"):
+        raise TriplepointError("TensorBoard is missing. Run `pip install tensorboard`.")
     manifest, lexicon = _joined([source.manifest for source in sources]), sources[0].lexicon
     changes |= {} if epochs is None else {"epochs": epochs}
     settings = system_class(system).choose_settings(preset, manifest, changes)
     record = Record(system, preset, settings, manifest.name, manifest.fingerprint, manifest.traits)
-    record = _earlier(out, record)
-    model = system_class(system)(out, lexicon, record.settings, device, manifest.traits)
-    if int(os.environ.get("RANK", 0)):
-        # Under torchrun, the first process keeps the folder.
-        if not record.finished:
-            model.train(*sources)
-        return record
-    with _claimed(out, record) as record:
-        if record.finished:
+    record = _continued(out, earlier, record, changes) if earlier else record
+    is_first = not int(os.environ.get("RANK", 0))  # under torchrun, the first keeps the folder
+    if record.finished:
+        if is_first:
             say(f"{out} is already trained.")
-            return record
+        return record
+    model = system_class(system)(out, lexicon, record.settings, device, manifest.traits)
+    if not is_first:
+        model.train(*sources)
+        return record
+    with _claimed(out, earlier):
         record.save(out)
         with replacing(out / LEXICON) as partial:
             lexicon.save(partial)
+        if tensorboard:
+            (out / TENSORBOARD).mkdir(exist_ok=True)
         started = time.monotonic()
         outcome = model.train(*sources)
         outcome = replace(outcome, seconds=outcome.seconds or time.monotonic() - started)
-        record = replace(record, finished=True, **asdict(outcome))
+        record = replace(record.with_files(out), finished=True, **asdict(outcome))
         record.save(out)
     return record
+
+
+def _suitable_preset(sources: list[CorpusFolder], device: str) -> str:
+    rows = sum(source.manifest.splits.get("train", 0) for source in sources)
+    if rows < LARGE_CORPUS or device == "cpu":
+        return "small"
+    import torch  # only now, since most baselines do without it
+
+    return "default" if torch.cuda.is_available() else "small"
 
 
 def _check_request(system: str, preset: str, sources: list[CorpusFolder]) -> None:
@@ -248,37 +204,78 @@ def _joined(manifests: list[Manifest]) -> Manifest:
     )
 
 
-def _earlier(out: Path, wanted: Record) -> Record:
-    """The record of the same training in `out`, or `wanted` if there is none yet."""
-    if not (out / RECORD).exists():
-        return wanted
-    earlier = Record.load(out)
-    if differences := earlier.differences(wanted):
+def _continued(out: Path, earlier: Record, wanted: Record, changes: Mapping[str, Any]) -> Record:
+    """The record of the training in `out`. It is unfinished if there is anything left to do."""
+    old, new = earlier.settings, wanted.settings
+    raised = {
+        n: new[n] for n in MAY_BE_RAISED if n in changes and new.get(n, 0) > old.get(n, UNLIMITED)
+    }
+    if earlier.corpus_fingerprint != wanted.corpus_fingerprint:
+        differences = ["another corpus"]
+    elif (earlier.system, earlier.preset) != (wanted.system, wanted.preset):
+        pairs = {
+            "system": (earlier.system, wanted.system),
+            "preset": (earlier.preset, wanted.preset),
+        }
+        differences = [
+            f"{name} {was}, not {now}" for name, (was, now) in pairs.items() if was != now
+        ]
+    else:
+        compared = [n for n in new if n in changes or (n in old and n not in MAY_BE_RAISED)]
+        differences = [
+            f"{n} {old.get(n)}, not {new[n]}" for n in compared if (old | raised).get(n) != new[n]
+        ]
+    if differences:
         raise TriplepointError(
             f"{out} holds a run with {'; '.join(differences)}. "
             "Repeat its own command to resume it, or train into a new folder."
         )
-    return earlier
+    reopened = replace(earlier, settings=old | raised, finished=False, files={})
+    if not earlier.finished:
+        return reopened
+    # Without its checkpoint, a run with epochs would start again and overwrite its best weights.
+    can_go_on = not earlier.epochs or (out / LATEST).exists()
+    if raised and not can_go_on:
+        raise TriplepointError(
+            f"{out} has no {LATEST} to go on from. Train the run that it was exported from, or "
+            "into a new folder."
+        )
+    if raised and earlier.epochs:
+        from model.training.checkpoint import read_weights
+
+        read_weights(out / LATEST)  # if it is damaged, the run had better stay finished
+    try:
+        Run.load(out, "cpu")
+    except TriplepointError:
+        if not can_go_on:
+            raise
+        say(f"{out} is damaged, and will be repaired.")
+        return reopened
+    return reopened if raised else earlier
 
 
 @contextmanager
-def _claimed(out: Path, wanted: Record) -> Iterator[Record]:
-    """Hold a folder that is new, empty, or this training's own."""
+def _claimed(out: Path, earlier: Record | None) -> Iterator[None]:
+    """Hold a folder that is new, empty, or the run whose record was read as `earlier`."""
     from filelock import FileLock, Timeout
 
-    ours = {LOCK, RECORD + PARTIAL, ".DS_Store"}
+    ours = {LOCK, RECORD, RECORD + PARTIAL, ".DS_Store", "lost+found"}
     foreign = out.exists() and (not out.is_dir() or {path.name for path in out.iterdir()} - ours)
-    if foreign and not (out / RECORD).exists():
+    if foreign and not earlier:
         raise TriplepointError(f"{out} exists and is not a run. Train into a new or empty folder.")
-    if (earlier := _earlier(out, wanted)).finished:
-        yield earlier
-        return
-    out.mkdir(parents=True, exist_ok=True)
+    busy = f"Another process is training into {out}. Wait for it, or choose another folder."
     try:
-        held = FileLock(out / LOCK).acquire(blocking=False)
+        out.mkdir(parents=True, exist_ok=True)
+        with FileLock(out / LOCK).acquire(blocking=False):
+            if (out / RECORD).exists() and Record.load(out) != earlier:
+                raise TriplepointError(busy)
+            yield
     except Timeout:
+        raise TriplepointError(busy) from None
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
         raise TriplepointError(
-            f"Another process is training into {out}. Wait for it, or choose another folder."
-        ) from None
-    with held:
-        yield _earlier(out, wanted)
+            f"There is no room to write the run {out} ({os.strerror(error.errno)}). "
+            "Free some space, and repeat the command to go on."
+        ) from error

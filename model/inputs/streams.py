@@ -1,14 +1,33 @@
 """From shards of token lists to flat arrays of numbers, reading each shard once."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
+import numpy as np
 import pyarrow as pa
 
 from model.inputs.ragged import Ragged, split_lists
 from model.inputs.vocabulary import StandIn, Tally, Vocabulary
+from pipeline.format.corpus import CorpusFolder
+from pipeline.runtime.progress import Progress
 
 TARGET = "target"
 """The name of the lists that the target vocabulary numbers. All others are sources."""
+
+
+def evenly_spread(
+    corpus: CorpusFolder, split: str, columns: Sequence[str], most: int = 0
+) -> Iterator[pa.Table]:
+    """A split's shards, with only `most` rows in all if that is not 0. It reports its progress."""
+    rows = corpus.manifest.splits[split]
+    progress = Progress(f"Reading {split}", rows, "examples")
+    for table in corpus.tables(split, list(columns)):
+        if 0 < most < rows:
+            places = np.arange(progress.done, progress.done + len(table))
+            if len(kept := np.flatnonzero(places * most % rows < most)):
+                yield table.take(kept)
+        else:
+            yield table
+        progress.advance(len(table))
 
 
 class Streams:

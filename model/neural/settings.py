@@ -62,6 +62,7 @@ PAPER = {
 SMALL = {
     **{"size": 256, "embedding_size": 128, "dropout": 0.0, "target_tokens": 10_000},
     **{"batch_size": 32, "learning_rate": 4e-3, "examples": 140_000, "validation_rows": 1000},
+    **{"least_steps": 400, "training_rows": 500_000},
 }
 PRESETS = {
     "default": PaperSettings(),

@@ -17,7 +17,7 @@ import torch
 
 from model.decoding.beam import Search, beam_search
 from model.inputs.ragged import Ragged
-from model.inputs.streams import TARGET, Streams
+from model.inputs.streams import TARGET, Streams, evenly_spread
 from model.inputs.vocabulary import END, StandIn, Vocabulary, tuple_classes
 from model.neural.examples import Examples
 from model.neural.network import Network
@@ -122,9 +122,7 @@ class NeuralSystem(System):
         self.target_vocabulary.counts[END] = len(training)
         self.longest = max(1, int(np.quantile(training.targets.lengths, 0.999)))
 
-        split = held_out(corpus)
-        stride = -(-corpus.manifest.splits[split] // self.settings.training.validation_rows)
-        sample = (t.take(np.arange(0, len(t), stride)) for t in self.tables(corpus, split))
+        sample = self.tables(corpus, held_out(corpus))
         return training, Examples.of(self._streams(sample).numbered(*vocabularies, stand_in))
 
     def train(self, corpus: CorpusFolder) -> Outcome:
@@ -233,10 +231,12 @@ class NeuralSystem(System):
         ]
 
     def tables(self, corpus: CorpusFolder, split: str) -> Iterator[pa.Table]:
-        progress = Progress(f"Reading {split}", corpus.manifest.splits[split], "examples")
-        for table in corpus.tables(split, list(self.columns)):
-            yield table
-            progress.advance(len(table))
+        """The shards of a split, with as many of its rows as the settings allow."""
+        settings, rows = self.settings.training, corpus.manifest.splits[split]
+        most = settings.training_rows if split == "train" else settings.validation_rows
+        if split == "train" and 0 < most < rows:
+            say(f"Using {most:,} of {rows:,} examples. --set training_rows=0 uses all.")
+        return evenly_spread(corpus, split, self.columns, most)
 
     def _streams(self, tables: Iterable[pa.Table]) -> Streams:
         def lists(rows: pa.Table) -> Lists:

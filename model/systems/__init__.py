@@ -76,7 +76,7 @@ def default_system(preset: str) -> str:
     return "pointer" if preset == "paper" else "grounded"
 
 
-def systems_to_compare(traits: Traits, preset: str) -> list[str]:
+def systems_to_compare(traits: Traits, preset: str | None) -> list[str]:
     return [
         name
         for name, facts in zip(SYSTEMS, map(registration, SYSTEMS), strict=True)

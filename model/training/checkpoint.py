@@ -1,9 +1,12 @@
-"""Weights, and all else that an exact resume needs, as safetensors."""
+"""Weights, and all else that an exact resume needs, as safetensors with a checksum."""
 
 import json
+import zlib
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
@@ -13,9 +16,15 @@ from pipeline.errors import TriplepointError
 from pipeline.runtime.files import replacing
 
 BEST = "best.safetensors"
-LATEST = "latest.safetensors"
 _OPTIMISER = "adam."
 """Opens the names of the optimiser's tensors, whichever optimiser it is."""
+
+
+class DamagedWeightsError(TriplepointError):
+    def __init__(self, path: Path, cause: object) -> None:
+        super().__init__(
+            f"{path} is damaged ({cause}). Copy the run again, or train into a new folder."
+        )
 
 
 @dataclass
@@ -26,6 +35,10 @@ class Position:
     seconds: float = 0.0
     losses: list[float] = field(default_factory=list)
     """The validation loss after each epoch."""
+    epochs: int = 0
+    """How many the learning rate's schedule is laid out for."""
+    schedule_start: int = 0
+    """The step at which that schedule began. A run that is given more epochs begins a new one."""
 
 
 def save_weights(
@@ -34,25 +47,46 @@ def save_weights(
     state = optimiser.state_dict() if optimiser else {}
     tensors = _weights(network) | {_OPTIMISER + name: tensor for name, tensor in state.items()}
     copies = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    metadata = {"position": json.dumps(asdict(position)), "crc32": _crc32(copies)}
     with replacing(path) as partial:
-        partial.write_bytes(save(copies, {"position": json.dumps(asdict(position))}))
+        partial.write_bytes(save(copies, metadata))
 
 
 def load_weights(path: Path, network: nn.Module, optimiser: Optimiser | None = None) -> Position:
     """Fill the network and the optimiser in place."""
+    tensors, position = read_weights(path)
+    try:
+        for name, tensor in _weights(network).items():
+            tensor.detach().copy_(tensors.pop(name))
+        if optimiser:
+            optimiser.load_state_dict({n.removeprefix(_OPTIMISER): t for n, t in tensors.items()})
+    except (RuntimeError, KeyError) as error:
+        raise DamagedWeightsError(path, f"it does not fit the network: {error}") from error
+    return position
+
+
+def read_weights(path: Path) -> tuple[dict[str, Tensor], Position]:
     try:
         with safe_open(path, "pt") as file:
-            for name, tensor in _weights(network).items():
-                tensor.detach().copy_(file.get_tensor(name))
-            if optimiser:
-                names = [name for name in file.keys() if name.startswith(_OPTIMISER)]  # noqa: SIM118
-                state = {name.removeprefix(_OPTIMISER): file.get_tensor(name) for name in names}
-                optimiser.load_state_dict(state)
-            return Position(**json.loads(file.metadata()["position"]))
-    except (SafetensorError, RuntimeError, KeyError) as error:
-        raise TriplepointError(
-            f"{path} is damaged ({error}). Copy the run again, or train into a new folder."
-        ) from error
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            metadata = file.metadata()
+        position = Position(**json.loads(metadata["position"]))
+    except (SafetensorError, ValueError, KeyError, TypeError) as error:
+        raise DamagedWeightsError(path, error) from error
+    if "crc32" not in metadata:  # format 1
+        matrices = (t for n, t in tensors.items() if t.ndim == 2 and not n.startswith(_OPTIMISER))
+        if not all(matrix.any() and matrix.isfinite().all() for matrix in matrices):
+            raise DamagedWeightsError(path, "a matrix is all zeros, or not finite")
+    elif metadata["crc32"] != _crc32(tensors):
+        raise DamagedWeightsError(path, "its checksum does not match")
+    return tensors, position
+
+
+def _crc32(tensors: Mapping[str, Tensor]) -> str:
+    checksum = 0
+    for name in sorted(tensors):
+        checksum = zlib.crc32(tensors[name].flatten().view(torch.uint8).numpy().data, checksum)
+    return f"{checksum:08x}"
 
 
 def _weights(network: nn.Module) -> dict[str, Tensor]:

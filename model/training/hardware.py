@@ -5,9 +5,11 @@ import os
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import torch
-from torch import distributed
+from torch import Tensor, distributed, nn
+from torch.utils._pytree import tree_map_only
 
 from pipeline.errors import TriplepointError
 
@@ -35,6 +37,26 @@ def has_bfloat16(device: torch.device) -> bool:
     return torch.cpu._is_avx512_bf16_supported()
 
 
+def keep_rnns_in_float32(network: nn.Module, device: torch.device) -> None:
+    """Take the network's RNNs out of autocast, except on a CPU that has bfloat16.
+
+    Autocast runs cuDNN's in float16 even when bfloat16 is asked for, and the gradients of a summed
+    loss overflow there. They still use TensorFloat-32.
+    """
+    if device.type != "cpu" or not has_bfloat16(device):
+        for module in network.modules():
+            if isinstance(module, nn.RNNBase):
+                module.forward = partial(_in_float32, module, device.type)
+
+
+def _in_float32(rnn: nn.RNNBase, device_type: str, *arguments: object) -> object:
+    def widened(tensor: Tensor) -> Tensor:
+        return tensor.float() if tensor.is_floating_point() else tensor
+
+    with torch.autocast(device_type, enabled=False):
+        return type(rnn).forward(rnn, *tree_map_only(Tensor, widened, arguments))
+
+
 def keep_freed_memory() -> None:
     """glibc hands each large block back to the system, which then clears it again at every step."""
     if platform.system() == "Linux" and platform.libc_ver()[0] == "glibc":
@@ -49,6 +71,15 @@ def processes() -> tuple[int, int]:
     return (distributed.get_rank(), distributed.get_world_size()) if together else (0, 1)
 
 
+def in_any_process(*flags: bool) -> list[bool]:
+    """Whether each flag is set in any process. All must ask. No GPU is waited for."""
+    if processes()[1] == 1:
+        return list(flags)
+    counts = torch.tensor(flags, dtype=torch.int32)
+    distributed.all_reduce(counts)
+    return [count > 0 for count in counts.tolist()]
+
+
 @contextmanager
 def training_on(device: torch.device) -> Iterator[tuple[int, int]]:
     """Prepare the process for training. Gives its rank and the number of processes."""
@@ -56,7 +87,7 @@ def training_on(device: torch.device) -> Iterator[tuple[int, int]]:
     if device.type == "cuda":
         torch.cuda.set_device(device)
     if world > 1:
-        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+        distributed.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo")
     keep_freed_memory()
     # The gradients of very unlikely tokens are denormal, which slows a CPU's products many times.
     torch.set_flush_denormal(True)

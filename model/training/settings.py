@@ -1,9 +1,13 @@
 """The settings of the training loop and its optimiser."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
 from model.settings import Settings, setting
+
+MOST_EPOCHS = 100
+"""That `least_steps` can ask for."""
 
 
 @dataclass(frozen=True)
@@ -15,6 +19,13 @@ class Training(Settings):
     epochs: int = setting(10, positive=True)
     examples: int = 20_000_000
     """Unless the user sets `epochs`, a large corpus gets just enough to see this many. 0: all."""
+    least_steps: int = setting(0, formerly=0)
+    """Unless the user sets `epochs`, a small corpus gets enough for this many steps.
+
+    Early stopping waits for them too.
+    """
+    training_rows: int = setting(0, formerly=0)
+    """Of a larger corpus, use only this many examples, evenly spread. 0: all."""
     patience: int = setting(3, positive=True)
     """Stop after this many epochs without a better validation loss."""
     validation_rows: int = setting(10_000, positive=True)
@@ -42,6 +53,8 @@ class Training(Settings):
     """In a single process on a CPU, update only those rows of a table that the batch used."""
 
     def within_budget(self, rows: int) -> Self:
-        """With no more epochs than `examples` allows a corpus of so many rows, but at least one."""
+        """With the epochs that `examples` and `least_steps` give a corpus of so many rows."""
+        rows = min(rows, self.training_rows or rows)
         enough = max(1, round(self.examples / rows)) if self.examples else self.epochs
-        return self.changed(epochs=min(self.epochs, enough))
+        needed = math.ceil(self.least_steps / math.ceil(rows / self.batch_size))
+        return self.changed(epochs=max(min(self.epochs, enough), min(needed, MOST_EPOCHS)))

@@ -65,7 +65,7 @@ def test_a_run_names_the_item_and_copies_from_the_input(system, trained, rows):
         assert all(w.text == example["slots"][w.slot - 1] for w in generation.words if w.slot)
     assert sum(any(word.triple for word in g.words) for g in generations) > len(rows) / 2
     suffixes = {path.suffix for path in loaded.path.glob("[!.]*")}
-    assert suffixes <= {".json", ".parquet", ".safetensors", ".lock"}
+    assert suffixes <= {".json", ".jsonl", ".parquet", ".safetensors", ".lock"}
 
 
 @pytest.mark.parametrize("system", COUNTING + NEURAL)
@@ -91,6 +91,19 @@ def test_random_draws_training_summaries(trained, corpus, rows):
     loaded = trained("random")
     training = templates(corpus.read("train"), corpus.lexicon.q).to_pylist()
     assert all(g.tokens in training for g in loaded.generate(rows, loaded.lexicon))
+
+
+def test_kneser_ney_writes_nothing_shorter_than_a_training_text(demo_corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr("model.systems.baselines.kneser_ney.MOST_TEXTS", 60)
+    run.train(demo_corpus, tmp_path, "kneser-ney")
+    assert min(map(len, run.Run.load(tmp_path).model.templates)) > 5
+
+
+def test_retrieval_finds_the_same_across_many_files(trained, corpus, rows, tmp_path, monkeypatch):
+    expected = texts(trained("retrieval"), rows)
+    monkeypatch.setattr("model.systems.baselines.retrieval.VECTORS_IN_A_FILE", 300)
+    assert len(run.train(corpus.path, tmp_path, "retrieval").files) > 8
+    assert texts(run.Run.load(tmp_path), rows) == expected
 
 
 def test_kneser_ney_draws_in_proportion_to_probability(trained, corpus, tmp_path):

@@ -7,11 +7,10 @@ import pytest
 import torch
 
 from model.systems import system_class
-from model.training.hardware import has_bfloat16
 from model.training.optimiser import TunedOptimiser
 from model.training.trainer import Trainer, initialise
 from pipeline.format.corpus import CorpusFolder
-from tests.model.pointer_runs import CPU, TINY, cuda
+from tests.model.pointer_runs import TINY, cuda
 
 ROWS = np.arange(16)
 
@@ -54,9 +53,7 @@ def test_a_step_reads_no_value_back_from_its_device(prepared):
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=cuda)])
-def test_it_learns_in_mixed_precision(prepared, device, monkeypatch):
-    if not has_bfloat16(CPU):  # oneDNN has no bfloat16 LSTM for such a CPU, but PyTorch has
-        monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
+def test_it_learns_in_mixed_precision(prepared, device):
     network, settings, examples = prepared
     trainer = trainer_on(device, network, settings)
     trainer.mixed, batch = True, examples.batch(ROWS, trainer.device)

@@ -11,10 +11,11 @@ from filelock import FileLock
 from safetensors.torch import load_file
 
 from model.inputs.reslot import reslot
+from model.record import LATEST
 from model.run import LOCK, RECORD, Record, Run, train
 from model.systems.pointer import Pointer
 from model.training import trainer
-from model.training.checkpoint import BEST, LATEST
+from model.training.checkpoint import BEST
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder
 from pipeline.format.tokens import ITEM
@@ -77,8 +78,8 @@ def test_a_run_resumes_exactly_after_ctrl_c_and_after_a_crash(
 
     before = contents(whole)
     assert train_tiny(corpus, whole) == expected
-    with pytest.raises(TriplepointError, match="epochs 2, not 3"):
-        train_tiny(corpus, whole, epochs=3)
+    with pytest.raises(TriplepointError, match="epochs 2, not 1"):
+        train_tiny(corpus, whole, epochs=1)
     with pytest.raises(TriplepointError, match="system pointer, not pointer-single"):
         train_tiny(corpus, whole, system="pointer-single")
     assert contents(whole) == before

@@ -1,13 +1,17 @@
 import copy
 
+import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
 
-from model.training.checkpoint import BEST, LATEST
-from model.training.optimiser import TunedOptimiser
+from model.record import LATEST
+from model.training import hardware
+from model.training.batches import Batches
+from model.training.checkpoint import BEST
+from model.training.optimiser import TorchOptimiser, TunedOptimiser
 from model.training.settings import Training
-from model.training.trainer import Trainer
+from model.training.trainer import Trainer, initialise
 from pipeline.errors import TriplepointError
 from tests.model.pointer_runs import (
     CPU,
@@ -121,7 +125,7 @@ def test_divergence_is_reported_and_saves_no_weights(tmp_path):
     trainer.network.output.table.weight.data[FIRST_WORD] = torch.nan
     with pytest.raises(TriplepointError, match="lower learning_rate"):
         trainer.fit(examples, lambda: trainer.loss(examples), tmp_path)
-    assert not list(tmp_path.iterdir())
+    assert not list(tmp_path.glob("*.safetensors"))
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=cuda)])
@@ -133,3 +137,46 @@ def test_mixed_precision_learns_as_full_precision_on_a_cpu_does(device):
         losses.append([trainer.step(batch, 0.02, 20).item() for _ in range(10)])
     assert losses[1] == pytest.approx(losses[0], rel=0.05)
     assert losses[1][-1] < 0.8 * losses[1][0]
+
+
+class Tied(torch.nn.Module):
+    """Not one of our networks: its output layer is its embedding table, as in T5."""
+
+    def __init__(self):
+        super().__init__()
+        self.table, self.output = torch.nn.Embedding(9, 4), torch.nn.Linear(4, 9, bias=False)
+        self.output.weight = self.table.weight
+
+    def forward(self, tokens):
+        logits = self.output(self.table(tokens))
+        return torch.nn.functional.cross_entropy(logits, tokens, reduction="sum")
+
+
+class Tokens(Batches):
+    lengths = np.ones(18, int)
+
+    def batch(self, rows, device):
+        return torch.from_numpy(rows % 9)
+
+
+def test_any_module_batches_and_optimiser_train_and_resume_exactly(tmp_path):
+    def fit(folder, epochs):
+        settings = Training(batch_size=6, epochs=epochs, learning_rate=1.0, constant_rate=True)
+        network = initialise(Tied, settings)
+        optimiser = TorchOptimiser(network, settings, torch.optim.Adadelta)
+        trainer = Trainer(network, optimiser, settings, CPU)
+        return trainer.fit(Tokens(), lambda: trainer.loss(Tokens()), tmp_path / folder)
+
+    halfway = fit("broken", 2).validation_loss
+    assert fit("broken", 4).validation_loss == fit("whole", 4).validation_loss < halfway
+    assert list(load_file(tmp_path / "whole" / BEST)) == ["table.weight"]
+
+
+@pytest.mark.parametrize("kind", [torch.nn.GRU, torch.nn.LSTM])
+def test_an_rnn_is_kept_out_of_autocast(kind, monkeypatch):
+    monkeypatch.setattr(hardware, "has_bfloat16", lambda device: False)
+    rnn, inputs = kind(3, 4), torch.randn(5, 2, 3).bfloat16()
+    expected, _ = rnn(inputs.float())
+    hardware.keep_rnns_in_float32(rnn, CPU)
+    with torch.autocast("cpu", torch.bfloat16):
+        assert torch.equal(rnn(inputs)[0], expected)

@@ -25,10 +25,14 @@ def train(
         ),
     ] = None,
     preset: Annotated[
-        str, typer.Option(help="default, paper (exactly as published) or small (for a CPU).")
-    ] = "default",
+        str | None,
+        typer.Option(
+            help="small, default (the paper's size) or paper (exactly as published).",
+            show_default="default for a large corpus on a GPU, else small",
+        ),
+    ] = None,
     epochs: Annotated[
-        int | None, typer.Option(min=1, help="At most this many. Else the preset decides.")
+        int | None, typer.Option(min=1, help="At most this many. Raise it to train a run further.")
     ] = None,
     device: Device = "auto",
     seed: Annotated[int, typer.Option(min=0, help="Fixes the first weights and the batches.")] = 0,
@@ -36,12 +40,15 @@ def train(
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help="Change a setting, as in batch_size=256."),
     ] = None,
+    tensorboard: Annotated[
+        bool, typer.Option("--tensorboard", help="Also log the losses to RUN/tensorboard.")
+    ] = False,
 ) -> None:
     """Train a system on a corpus. After an interruption, the same command resumes."""
     from model import run
 
     given = {"seed": seed, "epochs": epochs} | dict(map(_change, changes or ()))
-    record = run.train(corpus, out, system, preset, device=device, **given)
+    record = run.train(corpus, out, system, preset, device=device, tensorboard=tensorboard, **given)
     if not record.finished:  # one of torchrun's other processes
         return
     loss = record.validation_loss
@@ -53,7 +60,7 @@ def train(
 def _change(text: str) -> tuple[str, Any]:
     name, equals, value = (part.strip() for part in text.partition("="))
     name = name.replace("-", "_")
-    if name in ("corpus", "out", "system", "preset", "device"):
+    if name in ("corpus", "out", "system", "preset", "device", "tensorboard"):
         raise TriplepointError(f"{name} is not a setting. See `triplepoint train --help`.")
     if not equals:
         raise TriplepointError(

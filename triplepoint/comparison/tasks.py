@@ -12,14 +12,15 @@ from model.evaluation.results import Results
 from model.evaluation.split import Split
 from model.metrics import overlap
 from model.system import PRESETS
-from model.systems import SYSTEMS, systems_to_compare
+from model.systems import SYSTEMS, registration, systems_to_compare
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import Manifest
 from pipeline.runtime import cache
 from pipeline.runtime.cores import threads
 from pipeline.runtime.progress import say
-from pipeline.workflow.base import REVISION, Goal, Stage, Steps, Task
+from pipeline.workflow.base import Goal, Stage, Steps, Task
 from triplepoint.comparison import steps
+from triplepoint.comparison.code import code_version
 from triplepoint.comparison.report import FILES, Entrant, print_summary, write_report
 
 STATE = ".comparison.json"
@@ -32,7 +33,7 @@ class SystemTask(Task):
     version = luigi.Parameter(description="The corpus's fingerprint")
     system = luigi.Parameter()
     given = luigi.BoolParameter(description="`system` is the path of a run or a file of outputs")
-    preset = luigi.Parameter()
+    preset = luigi.Parameter(description="Empty leaves it to the device and the corpus")
     epochs = luigi.IntParameter(description="0 leaves it to the preset")
     split = luigi.Parameter()
     device = luigi.Parameter(significant=False)
@@ -44,7 +45,7 @@ class TrainSystem(SystemTask):
 
     @property
     def folder(self) -> Path:
-        parts = REVISION, self.version, self.preset, self.epochs
+        parts = _code_of(self.system), self.version, self.preset, self.epochs
         return cache.folder(self.cache.with_name("runs"), self.system, *parts)
 
     def complete(self) -> bool:
@@ -52,7 +53,7 @@ class TrainSystem(SystemTask):
 
     def run(self) -> None:
         say(f"Training {self.system} in {self.folder}")
-        options = self.system, self.preset, self.epochs or None, self.device
+        options = self.system, self.preset or None, self.epochs or None, self.device
         with cache.lock(self.folder):
             if not self.complete():
                 steps.run_in_subprocess(self.threads, run.train, self.corpus, self.folder, *options)
@@ -69,7 +70,9 @@ class DecodeSystem(SystemTask, Stage):
     def settings(self) -> object:
         files = sorted(self.source.iterdir()) if self.source.is_dir() else [self.source]
         given = [cache.checksum(f, self.cache) for f in files if self.given and f.is_file()]
-        return self.version, self.split, given
+        is_run = self.given and self.source.is_dir()
+        system = _code_of(run.Record.load(self.source).system) if is_run else None
+        return self.version, self.split, given, system, code_version(run.__name__)
 
     def write(self, out: Path) -> None:
         say(f"{'Reading' if self.source.is_file() else 'Decoding with'} {self.system}")
@@ -84,7 +87,7 @@ class ScoreSystem(SystemTask, Stage):
         return self.clone(DecodeSystem)
 
     def settings(self) -> object:
-        return self.measures
+        return self.measures, code_version(steps.__name__)
 
     def write(self, out: Path) -> None:
         say(f"Scoring {self.system}")
@@ -102,7 +105,7 @@ class CompareSystems(Goal):
     also = luigi.Parameter(
         default="", description="Trained runs or files of outputs to add, with commas between"
     )
-    preset = luigi.ChoiceParameter(default="default", choices=PRESETS)
+    preset = luigi.OptionalChoiceParameter(default=None, choices=PRESETS)
     epochs = luigi.OptionalIntParameter(default=None, description="The most epochs to train")
     split = luigi.ChoiceParameter(default="test", choices=("validation", "test"))
     device = luigi.Parameter(default="auto", description="auto, cpu, cuda, ...")
@@ -160,7 +163,7 @@ class CompareSystems(Goal):
             "cache": self.folder / "cache",
             "corpus": self.corpus_folder,
             "version": manifest.fingerprint,
-            "preset": self.preset,
+            "preset": self.preset or "",
             "epochs": self.epochs or 0,
             "split": self.split,
             "device": self.device,
@@ -197,7 +200,8 @@ class CompareSystems(Goal):
         return paths
 
     def _state(self, stages: dict[str, ScoreSystem]) -> str:
-        return json.dumps({name: stage.folder.name for name, stage in stages.items()}, indent=2)
+        results = {name: stage.folder.name for name, stage in stages.items()}
+        return json.dumps({"results": results, "code": code_version(__name__)}, indent=2)
 
     def _claim_folder(self) -> None:
         taken = self.folder.is_file() or (self.folder.is_dir() and any(self.folder.iterdir()))
@@ -212,8 +216,12 @@ class CompareSystems(Goal):
 
 @CompareSystems.event_handler(luigi.Event.DEPENDENCY_PRESENT)
 def _report_nothing_to_do(task: CompareSystems) -> None:
-    print("Nothing to do: the corpus, systems and settings have not changed.")
+    print("Nothing to do: the corpus, systems, settings and code have not changed.")
     task.on_success()
+
+
+def _code_of(system: str) -> str:
+    return code_version(registration(system).path.partition(":")[0])
 
 
 def _listed(names: str) -> list[str]:
