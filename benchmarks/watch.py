@@ -35,7 +35,7 @@ def watch_build(dumps: Path, folder: Path) -> Usage:
     while build.poll() is None:
         with suppress(psutil.Error):
             processes = [build, *build.children(recursive=True)]
-            memory = max(memory, sum(map(_memory, processes)))
+            memory = max(memory, sum(map(memory_of, processes)))
         running = [path.name.partition("-")[0] for path in cache.glob("*.partial")] or ["other"]
         now = time.perf_counter()
         for stage in running:
@@ -48,6 +48,6 @@ def watch_build(dumps: Path, folder: Path) -> Usage:
     return Usage(time.perf_counter() - started, memory, stages)
 
 
-def _memory(process: psutil.Process) -> int:
+def memory_of(process: psutil.Process) -> int:
     counts = process.memory_full_info()
     return getattr(counts, "pss", counts.rss)
