@@ -81,7 +81,9 @@ def main() -> None:
             if step == max(arguments.steps):
                 load = "import rdflib, sys; rdflib.Graph().parse(sys.argv[1])"
                 seconds, cpu, memory = watch([sys.executable, "-c", load, str(graph)], out)
-                print(f"    rdflib's load: {seconds:.1f} s, {cpu:.1f} s of CPU, {memory / 1e6:.0f} MB")
+                print(
+                    f"    rdflib's load: {seconds:.1f} s, {cpu:.1f} s of CPU, {memory / 1e6:.0f} MB"
+                )
 
 
 if __name__ == "__main__":

@@ -129,6 +129,12 @@ def test_an_iri_with_a_space_is_not_lost():
     assert read(json.dumps(document), "json-ld") == [Triple(DBR + "A", DBO + "p", DBR + "New_York")]
 
 
+def test_the_context_of_schema_org_is_known_without_fetching_it():
+    document = {"@context": "https://schema.org", "id": "urn:a", "name": "Ann"}
+    expected = Triple("urn:a", "http://schema.org/name", "Ann", XSD + "string")
+    assert read(json.dumps(document), "json-ld") == [expected]
+
+
 def claim(kind, value, rank="normal", datatype="string"):
     value = {"type": kind, "value": value}
     return {

@@ -1,9 +1,9 @@
 """`triplepoint summarise`: text for a user's own data."""
 
-import gc
 import json
 import signal
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -59,16 +59,13 @@ def summarise(
     device: Device = "auto",
 ) -> None:
     """Write a summary of each entity in a file or a corpus, one to a line."""
-    count = _facts(facts)
-    # Importing torch makes many objects that live to the end. Do not sweep through them.
-    gc.disable()
-    try:
-        from triplepoint.summarising import summariser
+    from triplepoint.summarising.processes import collect_garbage_rarely
 
-        loaded = summariser.load_run(run, device, language)
-    finally:
-        gc.freeze()
-        gc.enable()
+    count = _facts(facts)
+    collect_garbage_rarely()  # importing torch, too, makes many objects that live to the end
+    from triplepoint.summarising import summariser
+
+    loaded = summariser.load_run(run, device, language)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # removes scratch files
     report = summariser.Report()
     lines = summariser.stream(
@@ -80,8 +77,9 @@ def summarise(
         _json if as_json else _id_and_text if ids else _text,
         workers or threads(),
     )
-    for number, line in enumerate(lines):
-        sys.stdout.write(f"{',' if number else '['}\n{line}" if as_json else line + "\n")
+    with closing(lines):
+        for number, line in enumerate(lines):
+            sys.stdout.write(f"{',' if number else '['}\n{line}" if as_json else line + "\n")
     print("\n]\n" * as_json, end="", flush=True)
     for line in report.lines():
         say(line)

@@ -21,11 +21,11 @@ from triplepoint.summarising.subjects import is_called
 _NUMBER_TYPES = ((bool, "boolean"), (Integral, "integer"), (Real, "decimal"))
 
 
-def entries(source: Any, format: str | None) -> Iterator[Entry] | None:
+def entries(source: Any, format: str | None, language: str) -> Iterator[Entry] | None:
     """Those of a path or an open file, or None if it does not hold pairs."""
     if isinstance(source, str | Path):
-        path = Path(source)
-        return read_pairs(path) if format == "pairs" or (not format and is_pairs(path)) else None
+        holds_pairs = format == "pairs" if format else is_pairs(Path(source))
+        return read_pairs(Path(source), language) if holds_pairs else None
     if format != "pairs":
         return None
     if not isinstance(source, io.TextIOBase):

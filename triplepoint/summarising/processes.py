@@ -1,5 +1,6 @@
 """Work on a stream in several processes, in order and in bounded memory."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -55,9 +56,15 @@ def map_in_order(
         pool.shutdown(cancel_futures=True)
 
 
+def collect_garbage_rarely() -> None:
+    """A batch makes many small objects and no cycles, so frequent sweeps are wasted time."""
+    gc.set_threshold(100_000)
+
+
 def _start(function: Any, make: Any, thread_count: int) -> None:
     global _make
     _make = cache(make or (lambda: function))
+    collect_garbage_rarely()
     os.environ["OMP_NUM_THREADS"] = str(thread_count)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent reports Ctrl-C.
     threading.Thread(target=_end_with_parent, daemon=True).start()

@@ -5,10 +5,13 @@ from collections.abc import Iterable, Iterator
 
 from pipeline.errors import printable
 from pipeline.names import shorten
+from pipeline.sources.rdf.statement import SCHEMA
+from pipeline.sources.rdf.vocabulary import DC, DCT, SKOS, WD, WDT
 from triplepoint.summarising.records import Unused
 
 EXAMPLES = 5
 _LONGEST_EXAMPLE = 300
+_PREFIXES = {SCHEMA: "schema:", WD: "wd:", WDT: "wdt:", DC: "dc:", DCT: "dcterms:", SKOS: "skos:"}
 
 SKIPPED_LINE = "Skipped {} bad line"
 NO_SUMMARY = "No summary of {} subject"
@@ -47,7 +50,7 @@ class Report:
         order = [SKIPPED_LINE, NO_SUMMARY, UNNAMED, NOT_USED]
         for what, reason in sorted(self.counts, key=lambda key: order.index(key[0])):
             count, examples = self.counts[what, reason], list(self._examples[what, reason])
-            shown = [shorten(example)[:_LONGEST_EXAMPLE] for example in examples[:EXAMPLES]]
+            shown = [_short(example)[:_LONGEST_EXAMPLE] for example in examples[:EXAMPLES]]
             listed = ", ".join(shown + ["..."] * (len(examples) > EXAMPLES))
             head = what.format(f"{count:,}") + "s" * (count > 1)
             yield printable(f"{head} ({listed}): {reason}." if reason else f"{head}: {listed}.")
@@ -56,3 +59,10 @@ class Report:
         return "\n".join(self.lines())
 
     __repr__ = __str__
+
+
+def _short(iri: str) -> str:
+    for namespace, prefix in _PREFIXES.items():
+        if iri.startswith(namespace):
+            return prefix + iri.removeprefix(namespace)
+    return shorten(iri)

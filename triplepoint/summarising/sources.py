@@ -45,6 +45,8 @@ class Stream:
     """What the subjects are looked up in."""
     is_chosen: bool = False
     """Whether each input holds just the triples to be said, as a pairs file's does."""
+    size: int | None = None
+    """The items in all the batches, if that is known."""
 
 
 @contextmanager
@@ -80,7 +82,7 @@ def _file(
         report.add(SKIPPED_LINE, "", message)
 
     on_bad_line = skip if reading.skip_bad_lines else None
-    if (entries := pairs.entries(source, reading.format)) is not None:
+    if (entries := pairs.entries(source, reading.format, run.record.traits.language)) is not None:
         return Stream(_batched(pairs.named(entries, reading.entity)), is_chosen=True)
     # Other processes need a file with a name. Without them, SQLite's own nameless one will do.
     path = None
@@ -120,7 +122,7 @@ def _needs_incoming(run: Run, reading: Reading) -> bool:
 
 def _graph(store: Store, run: Run, reading: Reading) -> Stream:
     if reading.entity is None:
-        return Stream(_batched(store.subjects()), store)
+        return Stream(_batched(store.subjects()), store, size=store.count_subjects())
     subjects = Subjects(run, store)
     description = readable(run, subjects.description(subjects.find(reading.entity), True))
     if not description.triples:
@@ -165,7 +167,10 @@ class Describer:
                 continue
             description = readable(self.run, description)
             if not description.triples:
-                report.add(NO_SUMMARY, "there is no fact to state", description.item)
+                reason = (
+                    "no triple is usable" if description.unused else "it has only a name or a class"
+                )
+                report.add(NO_SUMMARY, reason, description.item)
             if description.triples or not isinstance(item, str):
                 descriptions.append(description)
             else:

@@ -6,10 +6,11 @@ from itertools import islice
 from model.run import Run
 from pipeline.errors import TriplepointError, printable
 from pipeline.format.slots import Triple
-from pipeline.names import shorten, title
+from pipeline.names import DBO, shorten, title
 from pipeline.sources.rdf.graph import Graph
-from pipeline.sources.rdf.statement import BLANK, canonical
+from pipeline.sources.rdf.statement import canonical
 from pipeline.sources.rdf.store import Store
+from pipeline.sources.rdf.vocabulary import is_anonymous
 from pipeline.text.typed_names import iri_and_label
 from triplepoint.summarising.records import Description, Unused
 from triplepoint.summarising.report import EXAMPLES, NO_SUMMARY, UNNAMED, Report
@@ -21,10 +22,17 @@ _MOST_COMPARED = 10_000
 
 def graph_for(run: Run, store: Store) -> Graph:
     lexicon = run.lexicon
-    known = lexicon.predicates or ()
+    known = lexicon.predicates or _in_vocabulary(run)
     # A model that does not plan has learnt from triples with nothing to say, such as a home page.
-    verbatim = () if run.model.plans else known
+    verbatim = () if run.model.plans else lexicon.predicates or ()
     return Graph(store, run.record.traits.language, lexicon.classes, known, verbatim)
+
+
+def _in_vocabulary(run: Run) -> frozenset[str]:
+    """The predicates of a run on pairs. Its lexicon keeps any, and so lists none."""
+    vocabulary = getattr(run.model, "source_vocabulary", None)
+    tokens = vocabulary.tokens if vocabulary else ()
+    return frozenset(token for token in tokens if token.startswith(DBO))
 
 
 class Subjects:
@@ -40,8 +48,8 @@ class Subjects:
         if not graph.name(subject):
             if graph.is_value(subject) and graph.store.pointing_at(subject):
                 return None  # It is read, or reported, with the subject that leads to it.
-            if subject.startswith(BLANK):
-                report.add(NO_SUMMARY, "blank nodes need a name. Give it an rdfs:label", subject)
+            if is_anonymous(subject):
+                report.add(NO_SUMMARY, "blank nodes need an rdfs:label", subject)
                 return None
         description = self.description(subject)
         if not graph.name(subject) and description.triples:

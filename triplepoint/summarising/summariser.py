@@ -1,7 +1,7 @@
 """Summaries of a user's own data, as a list or as a stream. See docs/summarising.md."""
 
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,8 @@ from model.run import Run
 from model.system import Facts
 from model.systems import registration
 from pipeline.errors import TriplepointError
-from pipeline.runtime.progress import Progress
+from pipeline.languages import language_name
+from pipeline.runtime.progress import Progress, say
 from pipeline.sources.rdf.store import Store
 from triplepoint.summarising import sources, writer
 from triplepoint.summarising.processes import map_in_order
@@ -38,17 +39,19 @@ class Summaries(list[Summary]):
 def load_run(path: str | Path, device: str = "auto", language: str | None = None) -> Run:
     """Load a run, or `plain`, once, to summarise many times. `language` is for `plain`."""
     run = Run.load(path, device)
-    if language in (None, run.record.traits.language):
+    if language is None or language == run.record.traits.language:
         return run
     if registration(run.system).needs_training:
         raise TriplepointError(
             f"{path} was trained to write the language {run.record.traits.language!r}. "
             "Leave out --language, or use `plain`."
         )
-    traits = replace(run.record.traits, language=str(language).strip().lower())
-    model = type(run.model)(run.path, run.lexicon, run.record.settings, device, traits)
+    say(f"{path} has sentences only for English. In {language_name(language)} it lists the facts.")
+    traits = replace(run.record.traits, language=language)
+    lexicon = replace(run.lexicon, language=traits.language)
+    model = type(run.model)(run.path, lexicon, run.record.settings, device, traits)
     model.load()
-    return replace(run, record=replace(run.record, traits=traits), model=model)
+    return Run(run.path, replace(run.record, traits=traits), lexicon, model)
 
 
 def summarise(
@@ -71,6 +74,8 @@ def summarise(
     `only` keeps some of one entity's triples, numbered from 1 as `describe` lists them. `trace`
     adds p_gen and the attention to each word.
     """
+    if facts not in (None, "all") and not (isinstance(facts, int) and facts > 0):
+        raise TriplepointError(f'`facts` is a number from 1, or "all", not {facts!r}.')
     run, report = _loaded(run), Report()
     reading, options = (
         Reading(entity, format, split, skip_bad_lines),
@@ -103,12 +108,13 @@ def stream(
     report: Report,
     render: Render | None = None,
     workers: int = 1,
-) -> Iterator[Any]:
+) -> Generator[Any, None, None]:
     """Each summary in the source's order, or what `render` makes of it in a worker process."""
-    progress, has_text = Progress("Summarise", None, "summaries"), False
+    has_text = False
     waiting: list[Any] = []
     with sources.opened(source, run, reading, report, workers) as opened:
         options = _saying_all(run, options) if opened.is_chosen else options
+        progress = Progress("Summarise", opened.size, "entities")
         job = opened.store, options, render
         make = partial(_Job.with_own_run, run.path, run.record.traits.language, *job)
         tasks, workers = enumerate(opened.batches), min(workers, _most_workers())
@@ -121,7 +127,7 @@ def stream(
             if has_text:  # Until then, the input may yet be refused as a whole.
                 yield from waiting
                 waiting.clear()
-            progress.advance(len(done))
+            progress.advance(sources.BATCH if opened.size else len(done))
     if not has_text:
         raise sources.nothing_usable("The input", run, report)
 

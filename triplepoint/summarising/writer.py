@@ -17,8 +17,8 @@ from triplepoint.summarising.report import NOT_USED, Report
 
 UNKNOWN = "the run was not trained on its predicate"
 STRING = "a run on a --paper corpus reads no strings"
-NOT_PLANNED = "the planner keeps a summary short. --facts all says more"
-NOT_SAYABLE = "it is about the page and not the entity, or it repeats another"
+NOT_PLANNED = "the planner did not choose it. --facts all says more"
+NOT_SAYABLE = "it is about the page and not the entity, or it cannot be put into words"
 
 _ROW = pa.schema(map(EXAMPLE.field, INPUT_COLUMNS))
 
@@ -128,4 +128,4 @@ def _report_unsaid(summary: Summary, facts: Facts, report: Report) -> None:
     reason, said = NOT_SAYABLE if facts == "all" else NOT_PLANNED, set(summary.said)
     for number, triple in enumerate(summary.triples, 1):
         if number not in said:
-            report.add(NOT_USED, reason, triple.predicate)
+            report.add(NOT_USED, reason, summary.labels.get(triple.predicate, triple.predicate))

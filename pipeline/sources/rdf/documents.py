@@ -20,6 +20,7 @@ from pipeline.sources.rdf.statement import (
     BASE,
     DEEPEST,
     NOT_UTF8,
+    SCHEMA,
     TOO_DEEP,
     Refusal,
     Statement,
@@ -30,6 +31,7 @@ from pipeline.sources.rdf.statement import (
 LARGEST = 50_000_000
 """Bytes of a JSON document, which is read whole."""
 
+_SCHEMA_ORG = re.compile(r"https?://(?:www\.)?schema\.org/?")
 _TURTLE_TEXT = re.compile(
     rb'''"""(?:[^"\\]++|\\.|"(?!""))*+(?:"""|(?P<open>\Z))'''
     rb"""|'''(?:[^'\\]++|\\.|'(?!''))*+(?:'''|(?P<single>\Z))"""
@@ -60,16 +62,27 @@ def json_ld(file: IO[bytes], blanks: str) -> Iterator[Statement]:
         if depth > DEEPEST:
             raise Refusal(TOO_DEEP)
         if isinstance(value, dict):
+            if "@context" in value:
+                value["@context"] = _with_schema_org(value["@context"])
             waiting += [(inner, name, depth + 1) for name, inner in value.items()]
         elif isinstance(value, list):
             waiting += [(inner, key, depth + 1) for inner in value]
         elif isinstance(value, str) and key in ("@context", "@import"):
             raise Refusal(
-                f"it refers to the context {value[:200]}, which is never fetched. Paste the "
-                'context into the file, or give just a vocabulary: {"@vocab": "http://schema.org/"}'
+                f"it refers to the context {value[:200]}, which is never fetched. "
+                "Paste the context into the file"
             )
     data = json.dumps(document).encode()
     return _parse([(None, data)], RdfFormat.JSON_LD, "JSON-LD", blanks)
+
+
+def _with_schema_org(context: Any) -> Any:
+    """schema.org's context, which most JSON-LD names, is little more than a vocabulary."""
+    given = {"@vocab": SCHEMA, "schema": SCHEMA, "id": "@id", "type": "@type"}
+    return [
+        given if isinstance(part, str) and _SCHEMA_ORG.fullmatch(part) else part
+        for part in (context if isinstance(context, list) else [context])
+    ]
 
 
 def load_json(file: IO[bytes], syntax: str) -> Any:

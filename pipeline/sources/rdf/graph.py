@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pipeline.format.literals import LONGEST_STRING, is_url_or_file
 from pipeline.format.slots import Entity, Triple
-from pipeline.names import DBO, DBR, RDF, RDFS, XSD, spelt_out, title
+from pipeline.names import DBO, RDF, RDFS, XSD, is_resource, spelt_out, title
 from pipeline.sources.rdf import classes, nodes, vocabulary
 from pipeline.sources.rdf.statement import BLANK, SCHEMA, Statement
 from pipeline.sources.rdf.store import Store
@@ -88,7 +88,7 @@ class Graph:
     def _name(self, iri: str, statements: list[Statement]) -> str | None:
         """A label in the graph's language, else the IRI's own name, else any label."""
         # DBpedia's `foaf:name` is whatever an infobox held, and its titles are better.
-        predicates = LABELS[:1] if iri.startswith(DBR) else LABELS
+        predicates = LABELS[:1] if is_resource(iri) else LABELS
         labels: list[tuple[int, int, int, str]] = []
         for _, predicate, text, datatype, tag in statements:
             predicate = self.predicate(predicate) if predicate in self._equivalents else predicate
@@ -125,7 +125,8 @@ class Graph:
 
     def _choose_class(self, given: tuple[str, ...]) -> str | None:
         def name(iri: str) -> str | None:
-            return self.term_label(iri) or (title(iri) if iri in self._depths else name_in(iri))
+            is_learnt = self._verbatim and iri in self._depths
+            return self.term_label(iri) or (title(iri) if is_learnt else name_in(iri))
 
         return classes.most_specific(given, name, self._ancestors, self._depths)
 
@@ -213,9 +214,9 @@ class Graph:
     def is_value(self, node: str) -> bool:
         """Whether a nameless node is a part of another's description, and not an entity."""
         statements = self._about(node)
-        if node.startswith(BLANK):
+        if vocabulary.is_anonymous(node) and not is_resource(node):
             return bool(statements)
-        return nodes.single_value(statements, self.name) is not None
+        return nodes.single_value(statements, self.name, self.language) is not None
 
     def incoming(self, item: str) -> list[Triple]:
         """The facts of other individuals that lead to the item, from a store that has them."""
@@ -232,7 +233,7 @@ class Graph:
     ) -> None:
         facts.nodes.add(node)
         statements = [s for s in self._about(node) if s.predicate not in TYPES]
-        if value := nodes.single_value(statements, self.name):
+        if value := nodes.single_value(statements, self.name, self.language):
             text, datatype, read = value
             whole = read[0]._replace(object=text, datatype=datatype)
             self._add(facts, subject, predicate, whole, depth + 1)

@@ -32,7 +32,7 @@ Name = Callable[[str], str | None]
 
 
 def single_value(
-    statements: Sequence[Statement], name: Name
+    statements: Sequence[Statement], name: Name, language: str
 ) -> tuple[str, str | None, list[Statement]] | None:
     """A quantity or an address as one object: its text, its datatype and the statements read."""
     parts = {title(s.predicate): s for s in reversed(statements)}
@@ -44,7 +44,7 @@ def single_value(
         unit = next((parts[key] for key in _UNITS if key in parts and text(parts[key])), None)
         if unit is None or amount.datatype is None:
             return amount.object, amount.datatype, [amount]
-        number = read(amount.object, amount.datatype).forms.get("grouped", amount.object)
+        number = read(amount.object, amount.datatype, language).forms.get("grouped", amount.object)
         symbol = str(text(unit))
         return f"{number} {_UNIT_CODES.get(symbol, symbol)}", XSD + "string", [amount, unit]
     lines = [parts[key] for keys in _ADDRESS for key in keys if key in parts and text(parts[key])]

@@ -103,6 +103,9 @@ class Store:
             WHERE rowid = (SELECT min(rowid) FROM subjects WHERE node = s.node) ORDER BY rowid"""
         return (node for (node,) in self._database.execute(query))
 
+    def count_subjects(self) -> int:
+        return self._database.execute("SELECT count(DISTINCT node) FROM subjects").fetchone()[0]
+
     def about(self, subject: str) -> list[Statement]:
         """The subject's statements in the order of the file, each once."""
         return self._find("SELECT statements FROM subjects WHERE node = ? ORDER BY rowid", subject)

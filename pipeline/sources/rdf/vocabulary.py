@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from pipeline.format.literals import is_url_or_file
-from pipeline.names import DBO, DBR, FOAF, PREFIXES, RDF, RDFS, spelt_out, title
-from pipeline.sources.rdf.statement import BLANK, SCHEMA
+from pipeline.names import DBO, FOAF, PREFIXES, RDF, RDFS, is_resource, spelt_out, title
+from pipeline.sources.rdf.statement import SCHEMA
 
 OWL = PREFIXES["owl:"]
 SKOS = "http://www.w3.org/2004/02/skos/core#"
@@ -59,7 +59,7 @@ _SCHEMA_CLASS = re.compile(
 )
 _ANY_LANGUAGE = (None, "mul", "und", "zxx")
 _LONGEST_SHORT_DESCRIPTION = 100
-_INTERMEDIATE_NODE = re.compile(r"__\d+$")
+_ANONYMOUS = re.compile(r"^_:|/\.well-known/genid/|/resource/.*__\d+$")
 _WORDS = re.compile(r"[^\W\d_](?:[^\W\d_]|[ '’.,&()-])*")
 _NUMBERED_NAME = re.compile(
     r"(?=.*\b[^\W\d_a-z][^\W\d_A-Z]{2})(?!.*(?:\b0\d|\d{5}|[^\W\d]-?\d))[\w '’.,&()–-]+"
@@ -75,13 +75,20 @@ def language_rank(tag: str | None, language: str) -> int | None:
     return 0 if tag == language else 1 if str(tag).startswith(language + "-") else None
 
 
+def is_anonymous(node: str) -> bool:
+    """A blank node, or an IRI made up for one, as DBpedia does for the parts of an infobox."""
+    return bool(_ANONYMOUS.search(node))
+
+
 @lru_cache(maxsize=1 << 16)
 def name_in(iri: str) -> str | None:
     """The name that an IRI spells, or None if it ends in a code or is a page's address."""
-    if iri.startswith(DBR):
-        return None if _INTERMEDIATE_NODE.search(iri) else title(iri)
+    if is_anonymous(iri):
+        return None
+    if is_resource(iri):
+        return title(iri)
     is_site = "://" in iri and "/" not in iri.partition("://")[2].replace("#", "/")
-    if iri.startswith((BLANK, "mailto:")) or iri.endswith("/") or is_site:
+    if iri.startswith("mailto:") or iri.endswith("/") or is_site:
         return None
     name = " ".join(title(iri).split())
     is_file = is_url_or_file(name) or re.search(r"\.[a-z]{2,4}$", name)
