@@ -134,7 +134,9 @@ def train(
     system = system or default_system(preset)
     _check_request(system, preset, sources)
     if tensorboard and not find_spec("tensorboard"):
-        raise TriplepointError("TensorBoard is missing. Run `pip install tensorboard`.")
+        raise TriplepointError(
+            "TensorBoard is missing. Run `pip install 'triplepoint[tensorboard]'`."
+        )
     manifest, lexicon = _joined([source.manifest for source in sources]), sources[0].lexicon
     changes |= {} if epochs is None else {"epochs": epochs}
     settings = system_class(system).choose_settings(preset, manifest, changes)

@@ -62,7 +62,7 @@ def train(
     out: str | Path,
     system: str | None = None,
     *,
-    preset: str = "default",
+    preset: str | None = None,
     epochs: int | None = None,
     device: str = "auto",
     **settings: Any,

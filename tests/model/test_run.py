@@ -68,7 +68,8 @@ def test_a_run_resumes_exactly_after_ctrl_c_and_after_a_crash(
         fail_at(patch, 25, lambda: 1 / 0)
         train_tiny(corpus, broken)
     assert not Run.load(broken).record.finished
-    assert replace(train_tiny(corpus, broken), seconds=expected.seconds) == expected
+    timed = {"seconds": expected.seconds, "files": expected.files}  # weights carry their time
+    assert replace(train_tiny(corpus, broken), **timed) == expected
     said = capsys.readouterr().err
     assert "Resuming at step 7." in said and "Resuming at step 25." in said
     for name in (BEST, LATEST):
