@@ -10,6 +10,7 @@ from pipeline.errors import TriplepointError
 from triplepoint.commands.cache import cache
 from triplepoint.commands.demo import demo
 from triplepoint.commands.evaluate import evaluate
+from triplepoint.commands.export import export
 from triplepoint.commands.inspect import inspect
 from triplepoint.commands.score import score
 from triplepoint.commands.summarise import summarise
@@ -22,7 +23,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, train, summarise, evaluate, score, inspect, view, cache):
+for command in (demo, train, summarise, evaluate, score, inspect, view, export, cache):
     app.command()(command)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from pipeline.english.words import indefinite_article
 from pipeline.errors import TriplepointError, printable
 from pipeline.languages import ENGLISH
 from pipeline.names import XSD, expand, shorten, title, without_bracket
@@ -25,9 +26,6 @@ _ARTICLE = re.compile(r"(?i:an?|the) ")
 _VERB = re.compile(r"\b(?:is|are|was|were|has|have|had)\b")
 _CLAUSE = re.compile(r"[.;]|\b(?:that|which|who|whose|where)\b")
 _ONLY_ONE = re.compile(r"(?:capital|first|second|third|\d+(?:st|nd|rd|th)|most|\w{3,}est)\b(?!-)")
-_VOWEL_SOUND = re.compile(
-    r"(?i)(?!eu|uni|use|uk|ut|ur[ua]|u\.?s\b|one\b)[aeiou8]|hono|hour|1[18]\b"
-)
 
 
 def read_texts(path: Path) -> Iterator[Statement]:
@@ -80,7 +78,7 @@ def with_subject(text: str, label: str, language: str) -> str | None:
         return f"{name} is {text[0].lower()}{text[1:]}{stop}"
     if not is_short_description(text):
         return None
-    article = "the" if _ONLY_ONE.match(text) else "an" if _VOWEL_SOUND.match(text) else "a"
+    article = "the" if _ONLY_ONE.match(text) else indefinite_article(text)
     return f"{name} is {article} {text}{stop}"
 
 

@@ -1,6 +1,7 @@
 """Reading a pairs file, in any of its formats. See docs/your-data.md."""
 
 import lzma
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +20,8 @@ TABLES = (".csv", ".tsv")
 SUFFIXES = (*JSON, *TABLES, ".xml")
 
 _HEAD_CHARACTERS = 1 << 14
+_INPUT_KEY = re.compile(rf'"(?:{"|".join(records.INPUT_KEYS)})"\s*:\s*["\[]', re.IGNORECASE)
+_JSON_LD_KEY = re.compile(r'"@(?:context|graph|id)"\s*:')
 # DART's name for whatever a table is about. Its property [TITLE] says what that is.
 _TABLE, _TABLE_TITLE = "[TABLECONTEXT]", "[TITLE]"
 
@@ -31,7 +34,7 @@ def is_pairs(path: Path) -> bool:
     with opened(path, "rb") as file:
         head = file.read(_HEAD_CHARACTERS).decode(errors="ignore")
     if suffix in JSON:
-        return '"@' not in head and any(f'"{key}"' in head for key in records.INPUT_KEYS)
+        return bool(_INPUT_KEY.search(head)) and not _JSON_LD_KEY.search(head)
     return suffix in TABLES or "<benchmark" in head
 
 

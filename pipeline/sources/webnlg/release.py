@@ -13,6 +13,7 @@ from xml.etree.ElementTree import Element
 
 from pipeline.errors import TriplepointError
 from pipeline.format.traits import WEBNLG_2017, Traits
+from pipeline.names import without_bracket
 from pipeline.sources.pairs.benchmark_xml import read_xml
 from pipeline.sources.pairs.entry import Entry
 
@@ -115,18 +116,25 @@ def read_test(source: Path) -> list[Entry]:
 
 
 def _translations(parsed: dict[str, list[tuple[Entry, Element]]]) -> dict[str, str]:
-    """Each term's commonest name in the release's other language.
+    """Each term's name in the release's other language.
 
-    A `link` was read off its entry's texts, so only the training split's count. A `dbpedialink`
-    is DBpedia's own.
+    A `link` gives it as running text has it, but was read off its entry's texts, so only the
+    training split's count. Failing those, a `dbpedialink` gives Wikipedia's title.
     """
+    titles = _commonest_links([each for split in parsed.values() for each in split], "dbpedialink")
+    for term, title in titles.items():
+        surname, comma, given = without_bracket(title).partition(", ")
+        if comma and "," not in term:  # Russian Wikipedia puts a person's surname first.
+            titles[term] = f"{given} {surname}"
+    return titles | _commonest_links(parsed["train"], "link")
+
+
+def _commonest_links(entries: list[tuple[Entry, Element]], tag: str) -> dict[str, str]:
     names: dict[str, Counter] = defaultdict(Counter)
-    for split, entries in parsed.items():
-        for tag in ("dbpedialink", "link") if split == "train" else ("dbpedialink",):
-            for link in (link for _, element in entries for link in element.iter(tag)):
-                term, same, name = (link.text or "").partition(" | sameAs | ")
-                if same and any(map(str.isalpha, term)) and _unadorned(name):
-                    names[_unadorned(term)][_unadorned(name)] += 1
+    for link in (link for _, element in entries for link in element.iter(tag)):
+        term, _, name = (link.text or "").partition(" | sameAs | ")
+        if any(map(str.isalpha, term)) and _unadorned(name):
+            names[_unadorned(term)][_unadorned(name)] += 1
     return {term: counts.most_common(1)[0][0] for term, counts in names.items()}
 
 
