@@ -86,14 +86,8 @@ class GraphGoal(OwnFilesGoal, LinkedGoal):
         }
         if (extracted / MALFORMED).stat().st_size:
             shutil.copyfile(extracted / MALFORMED, out / MALFORMED)
-        notes = [f"Statements left out: {n:,}, as {why}." for why, n in report.unused.items()]
-        if report.given_subjects:
-            notes.append(
-                f"Descriptions made into sentences: {report.given_subjects:,}, as they did not "
-                "name their entity."
-            )
         about = "Descriptions of a graph's entities, aligned with the entities' triples."
-        return Description(about, "built-in", inputs, self._files[1] + notes)
+        return Description(about, "built-in", inputs, self._files[1] + report.notes)
 
     @cached_property
     def _files(self) -> tuple[tuple[File, ...], list[str]]:

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from pipeline.errors import TriplepointError
-from pipeline.sources.webnlg.release import read_release, read_test
+from pipeline.sources.webnlg.release import Release, read_release, read_test
 from tests.pipeline.webnlg_files import TEST, TRAIN, write_release, xml
 
 
@@ -82,3 +82,18 @@ def test_the_2017_release_has_its_published_size(real_data):
     texts = [sum(len(entry.texts) for entry in entries) for entries in release.values()]
     assert texts == [18102, 2268, 4928]
     assert [entry.seen for entry in release["test"]] == [True] * 971 + [False] * 891
+
+
+def test_release_3_has_its_own_recipe_and_three_test_subsets(tmp_path):
+    write_release(tmp_path, test_file="rdf-to-text-generation-test-data-with-refs-en.xml")
+    types = '{"Id1": "type1", "Id2": "type2", "Id3": "type3"}'
+    (tmp_path / "test/rdf-to-text-generation-test-instance-types.json").write_text(types)
+    assert Release(tmp_path).traits.recipe == "webnlg-2020"
+    subsets = [entry.subset for entry in read_test(tmp_path)]
+    assert subsets == ["seen_categories", "unseen_entities", "unseen_categories"]
+
+
+def test_a_test_set_without_references_is_refused(tmp_path):
+    write_release(tmp_path, test=[(category, triples, []) for category, triples, _ in TEST])
+    with pytest.raises(TriplepointError, match="test has no texts"):
+        read_release(tmp_path)

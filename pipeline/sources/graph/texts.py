@@ -22,8 +22,9 @@ GIVEN_TITLE = "urn:triplepoint:title"
 _ID_KEYS = ("id", "iri", "uri", "qid")
 _WIKIDATA_ID = re.compile(r"(?:wd:|https?://www\.wikidata\.org/(?:wiki|entity)/)?([Qq]\d+)")
 _PRONOUN = re.compile(r"(?:It|He|She|This)(?= (?:is|was|has|had)\b)")
-_ARTICLE = re.compile(r"(?i:an?|the) ")
-_VERB = re.compile(r"\b(?:is|are|was|were|has|have|had)\b")
+_ARTICLE = re.compile(r"(?:An?|an?|the) ")
+_VERB = re.compile(r"\b(?:is|are|was|were|has|have|had)\b|^(?:The|[A-Z][a-z]+(?:s|ed|ing)) ")
+"""Signs that a description is a clause, and not a noun phrase."""
 _CLAUSE = re.compile(r"[.;]|\b(?:that|which|who|whose|where)\b")
 _ONLY_ONE = re.compile(r"(?:capital|first|second|third|\d+(?:st|nd|rd|th)|most|\w{3,}est)\b(?!-)")
 

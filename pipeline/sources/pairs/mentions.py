@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import accumulate
 
 from anyascii import anyascii
 from rapidfuzz import fuzz, process
@@ -21,14 +23,7 @@ def find_mentions(text: str, terms: Mapping[str, Sequence[str]]) -> list[tuple[i
     folded = [_fold(text[start:end]) for start, end in words]
     forms = {(term, _fold(form)): form for term in terms for form in terms[term]}
     longest = max((key.count(" ") for _, key in forms), default=0) + 3
-    spans = [
-        (first, last)
-        for first in range(len(words))
-        if is_boundary(text, words[first][0])
-        for last in range(first, min(first + longest, len(words)))
-        if is_boundary(text, words[last][1])
-    ]
-    phrases = [_ORDINAL.sub("", " ".join(folded[first : last + 1])) for first, last in spans]
+    phrases, spans = _phrases(text, words, folded, longest)
     ranked = []
     for (term, key), form in forms.items():
         key = _ORDINAL.sub("", key)
@@ -38,11 +33,8 @@ def find_mentions(text: str, terms: Mapping[str, Sequence[str]]) -> list[tuple[i
         ):
             first, last = spans[index]
             loose_end = folded[first] in FUNCTION_WORDS or folded[last] in FUNCTION_WORDS
-            if (
-                key
-                and _DIGITS.findall(phrase) == _DIGITS.findall(key)
-                and (phrase == key or not loose_end)
-            ):
+            is_close = not loose_end and _DIGITS.findall(phrase) == _DIGITS.findall(key)
+            if key and (phrase == key or is_close):
                 start, end = _with_marks(text, words[first][0], words[last][1], form)
                 # Each wrong letter costs as much as three right ones gain.
                 ranked.append((len(key) * (4 * likeness - 300), -start, end, term))
@@ -50,6 +42,25 @@ def find_mentions(text: str, terms: Mapping[str, Sequence[str]]) -> list[tuple[i
     return without_overlaps([(-start, end, term) for _, start, end, term in ranked], len(text))
 
 
+def _phrases(
+    text: str, words: list[tuple[int, int]], folded: list[str], longest: int
+) -> tuple[list[str], list[tuple[int, int]]]:
+    """Each run of up to `longest` words, folded; and the numbers of its first and last word."""
+    line = " ".join(folded)
+    edges = [0, *accumulate(len(word) + 1 for word in folded)]
+    may_end = [is_boundary(text, end) for _, end in words]
+    spans = [
+        (first, last)
+        for first, (start, _) in enumerate(words)
+        if is_boundary(text, start)
+        for last in range(first, min(first + longest, len(words)))
+        if may_end[last]
+    ]
+    phrases = [line[edges[first] : edges[last + 1] - 1] for first, last in spans]
+    return [_ORDINAL.sub("", p) for p in phrases] if _ORDINAL.search(line) else phrases, spans
+
+
+@lru_cache(maxsize=1 << 16)
 def _fold(text: str) -> str:
     return " ".join(_WORD.findall(anyascii(text).lower()))
 
