@@ -170,4 +170,4 @@ def test_the_wikidata_sample(real_data, command, tmp_path):
     )
     assert sum(corpus.manifest.splits.values()) > 0.9 * 1805
     assert not corpus.manifest.traits.complete_texts
-    assert Input.of(rows["Gabon"]).label_of(WDT + "P30") == "continent"
+    assert Input.of(rows["Leslie Nielsen"]).label_of(WDT + "P106") == "occupation"
