@@ -7,9 +7,10 @@ corpus's own wording is checked word by word, which cannot see two values that h
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from model.inputs.evidence import WORD, Evidence, Wording, fold, folded_words
-from model.planning.passage import Passage, passage_of
+from model.planning.passage import Passage, Steps, passage_of
 from model.planning.usage import Usage, keys_of
 from model.system import Generation, Word
 from pipeline.english import kinds, relations
@@ -51,7 +52,14 @@ class Request:
         return replace(whole, triples=[whole.triples[n - 1] for n in self.numbers], slots=slots)
 
 
-def framed_sentences(request: Request, candidate: Generation | list[Sentence]) -> list[Passage]:
+class Framed(NamedTuple):
+    """A candidate from a model that chooses frames, and so needs no reading back."""
+
+    sentences: list[Sentence]
+    steps: Steps
+
+
+def framed_sentences(request: Request, candidate: Generation | Framed) -> list[Passage]:
     """What the candidate says of the request's facts, each once and in a frame of its own relation.
 
     The sentences are realised anew from those phrases, so no other word of the model's is printed.
@@ -65,16 +73,21 @@ def framed_sentences(request: Request, candidate: Generation | list[Sentence]) -
             f._replace(phrase=f.phrase._replace(fact=whole[f.phrase.fact.triples[0]]))
             for f in found
         ]
-        candidate = sentences_of(request.description, found, request.opens) if found else []
+        candidate = Framed(
+            sentences_of(request.description, found, request.opens) if found else [], {}
+        )
     unsaid = set(facts)
     groups: list[Sequence[Phrase]] = []
-    for sentence in candidate:
+    for sentence in candidate.sentences:
         said = [phrase.fact for phrase in sentence.phrases]
         is_sound = all(phrase.frame in phrase.fact.frames for phrase in sentence.phrases)
         if is_sound and len(set(said)) == len(said) and unsaid.issuperset(said):
             unsaid.difference_update(said)
             groups.append(sentence.phrases)
-    return [passage_of(request.source, subject, s) for s in arrange(subject, groups, request.opens)]
+    return [
+        passage_of(request.source, subject, s, candidate.steps)
+        for s in arrange(subject, groups, request.opens)
+    ]
 
 
 class WordCheck:

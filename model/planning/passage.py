@@ -1,6 +1,7 @@
 """Sentences that may be printed, and the ones that `plain` writes when no others may."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from model.system import Generation, Word
@@ -13,6 +14,11 @@ from pipeline.english.subject import Subject
 from pipeline.format.input import Input
 from pipeline.format.tokens import detokenise
 from pipeline.names import without_bracket
+
+Step = tuple[float, dict[int, float]]
+"""A network's p_gen at one token, and its attention by the triple's number."""
+Steps = Mapping[Fact | None, tuple[Step, Step]]
+"""In a trace, the steps at which each fact was copied and its frame was chosen."""
 
 
 class Passage(NamedTuple):
@@ -31,11 +37,9 @@ def generation_of(passages: Sequence[Passage]) -> Generation:
     return Generation(detokenise(w.text for w in words), words, said, len(passages), fallbacks)
 
 
-def passage_of(
-    source: Input, subject: Subject, sentence: Sentence, is_plain: bool = False
-) -> Passage:
-    words = [_word(source, piece) for piece in realise(subject, sentence)]
-    return Passage(words, frozenset(sentence.triples(subject)), is_plain)
+def passage_of(source: Input, subject: Subject, sentence: Sentence, steps: Steps) -> Passage:
+    words = [_word(source, piece, steps) for piece in realise(subject, sentence)]
+    return Passage(words, frozenset(sentence.triples(subject)))
 
 
 def plain_passages(
@@ -54,7 +58,8 @@ def plain_passages(
             groups[-1].append(phrase)
         else:
             groups.append([phrase])
-    return [passage_of(source, subject, each, True) for each in arrange(subject, groups, opens)]
+    passages = (passage_of(source, subject, each, {}) for each in arrange(subject, groups, opens))
+    return [Passage(words, said, is_plain=True) for words, said, _ in passages]
 
 
 def _joins(group: list[Phrase], phrase: Phrase) -> bool:
@@ -89,11 +94,18 @@ def _listing(source: Input, facts: Iterable[Fact], opens: bool) -> list[Passage]
     return passages
 
 
-def _word(source: Input, piece: Piece) -> Word:
+def _word(source: Input, piece: Piece, steps: Steps) -> Word:
     """A value links to its triple and one of its slots. A frame links to its triple alone."""
     text, fact, value = piece
-    if not (value and value.triples):
-        return Word(text, text, None, fact.values[0].triples[0] if fact else None)
-    number, q = value.triples[0], len(source.slots) // len(source.triples)
-    own = source.slots[(number - 1) * q : number * q]
-    return Word(text, text, (number - 1) * q + 1 + (own.index(text) if text in own else 0), number)
+    word = Word(text, text, None, fact.values[0].triples[0]) if fact else Word(text, text)
+    if value and value.triples:
+        number, q = value.triples[0], len(source.slots) // len(source.triples)
+        own = source.slots[(number - 1) * q : number * q]
+        word = Word(
+            text, text, (number - 1) * q + 1 + (own.index(text) if text in own else 0), number
+        )
+    if fact not in steps:
+        return word
+    p_gen, weights = steps[fact][not value]
+    attention = [weights.get(number, 0.0) for number in range(1, len(source.triples) + 1)]
+    return replace(word, p_gen=p_gen, attention=attention)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from model.planning.check import Request, WordCheck, framed_sentences
+from model.planning.check import Framed, Request, WordCheck, framed_sentences
 from model.planning.passage import Passage, generation_of, plain_passages
 from model.planning.planner import Planner, learn_habits
 from model.planning.usage import Usage, keys_of
@@ -19,7 +19,6 @@ from model.system import Facts, Generation, System
 from pipeline.english.extract import Found, find_facts
 from pipeline.english.facts import Description, Fact, describe
 from pipeline.english.relations import is_metadata
-from pipeline.english.sentences import Sentence
 from pipeline.format.corpus import CorpusFolder
 from pipeline.format.input import INPUT_COLUMNS, Input
 from pipeline.format.slots import InputTriple
@@ -32,7 +31,7 @@ MOST_ROWS = 100_000
 """The planner and the check learn from at most so many rows, evenly spread over the corpus."""
 FACTS_AT_ONCE = 5
 
-Candidate = Generation | list[Sentence]
+Candidate = Generation | Framed
 """A text whose words count in `Request.input`, or sentences that are already in frames."""
 
 

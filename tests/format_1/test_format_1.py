@@ -13,11 +13,15 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 
+from model.inputs.evidence import Evidence, Wording
+from model.metrics.faithfulness.grounding import count_unsupported
 from model.run import Run, train
 from pipeline.format.corpus import SPLITS, CorpusFolder
+from pipeline.format.input import Input
 
 HERE = Path(__file__).parent
 EXPECTED = json.loads((HERE / "expected.json").read_bytes())
+CHECKED = [name for name in EXPECTED["runs"] if name.startswith("grounded")]
 
 
 @pytest.fixture(scope="module")
@@ -39,13 +43,25 @@ def test_a_corpus_opens_whole(stored, name):
     assert corpus.lexicon.paper == (name == "paper")
 
 
-@pytest.mark.parametrize("name", EXPECTED["runs"])
-def test_a_run_writes_what_it_wrote(stored, name):
+def loaded(stored, name):
     expected = EXPECTED["runs"][name]
     corpus = CorpusFolder(stored / "corpora" / expected["corpus"])
     rows = pa.concat_tables(map(corpus.read, reversed(SPLITS)))[:5]
-    run = Run.load(stored / "runs" / name, "cpu")
-    assert [g.text for g in run.generate(rows, corpus.lexicon, beam=4)] == expected["texts"]
+    return Run.load(stored / "runs" / name, "cpu"), rows, corpus.lexicon
+
+
+@pytest.mark.parametrize("name", [name for name in EXPECTED["runs"] if name not in CHECKED])
+def test_a_run_writes_what_it_wrote(stored, name):
+    run, rows, lexicon = loaded(stored, name)
+    assert [g.text for g in run.generate(rows, lexicon, beam=4)] == EXPECTED["runs"][name]["texts"]
+
+
+@pytest.mark.parametrize("name", CHECKED)
+def test_a_grounded_run_keeps_its_network_and_now_goes_through_the_check(stored, name):
+    run, rows, lexicon = loaded(stored, name)
+    for each, generation in zip(Input.all_of(rows), run.generate(rows, lexicon), strict=True):
+        assert generation.said
+        assert count_unsupported(Wording(generation.text), Evidence.of(each, lexicon))[0] == 0
 
 
 def test_an_interrupted_run_resumes_to_the_loss_that_it_would_have_reached(stored, tmp_path):

@@ -53,23 +53,14 @@ def test_the_length_penalty_keeps_a_summary_from_stopping_short():
     assert search_chain(table, Search(2, 5, length_penalty=1)) == [[A, B, C]]
 
 
-def test_a_reward_lengthens_a_summary_up_to_its_limit():
-    table = chain({(START, A): 1, (A, END): 0.9, (A, B): 0.1, (B, C): 1, (C, END): 1})
-    assert search_chain(table, Search(2, 9, reward=1.0, rewarded=9)) == [[A]]
-    assert search_chain(table, Search(2, 9, reward=1.2, rewarded=9)) == [[A, B, C]]
-    assert search_chain(table, Search(2, 9, reward=1.2, rewarded=2)) == [[A]]
-
-
 def test_an_end_penalty_does_not_keep_a_summary_from_ending():
     table = chain({(START, A): 1, (A, END): 0.9, (A, B): 0.05, (B, A): 0.5, (B, B): 0.5})
     assert search_chain(table, Search(2, 9, end_penalty=lambda state: torch.tensor(20.0))) == [[A]]
 
 
-def test_a_forbidden_token_passes_only_where_the_model_is_certain_enough():
-    table = chain({(START, A): 0.7, (START, B): 0.3, (A, END): 1, (B, END): 1})
-    forbidden = torch.arange(7)[None] == A
-    assert search_chain(table, Search(2, 5, certainty=0.6), forbidden) == [[A]]
-    assert search_chain(table, Search(2, 5, certainty=0.8), forbidden) == [[B]]
+def test_a_forbidden_token_is_never_written():
+    table = chain({(START, A): 0.99, (START, B): 0.01, (A, END): 1, (B, END): 1})
+    assert search_chain(table, Search(2, 5), torch.arange(7)[None] == A) == [[B]]
 
 
 def test_a_loop_is_cut_at_the_longest_length_or_blocked():

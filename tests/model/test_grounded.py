@@ -1,5 +1,5 @@
 import io
-import re
+import json
 import shutil
 from dataclasses import replace
 
@@ -7,8 +7,6 @@ import numpy as np
 import pyarrow as pa
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 
 import triplepoint
 from model.inputs.evidence import Evidence, Wording
@@ -17,14 +15,15 @@ from model.metrics.faithfulness.grounding import count_unsupported
 from model.neural.examples import Examples
 from model.run import Run, train
 from model.system import Generation
-from model.systems.grounded.asides import without_guessed_asides
 from model.systems.grounded.features import features, predicate_phrase
 from model.systems.grounded.label import label_parts
 from model.systems.grounded.targets import rewritten
 from pipeline.errors import TriplepointError
-from pipeline.format.corpus import EXAMPLE, CorpusFolder, table_of
+from pipeline.format.corpus import EXAMPLE, CorpusFolder, table_of, table_of_inputs
+from pipeline.format.input import Input
 from pipeline.format.slots import Lexicon, Slotter, Triple
 from pipeline.names import DBO, DBR, XSD
+from tests.inputs import source
 
 
 @pytest.fixture(scope="module")
@@ -52,11 +51,9 @@ def examples_of(system, rows):
 
 
 @torch.no_grad()
-def test_each_step_is_a_distribution_and_the_steps_add_up_to_the_loss(run, rows, monkeypatch):
+def test_each_step_is_a_distribution_and_the_steps_add_up_to_the_loss(run, demo_corpus):
     system = run.model
-    monkeypatch.setattr(
-        system.network, "decoding", system.settings.decoding.changed(certainty=0.0, least_copy=0.0)
-    )
+    rows = next(system.tables(CorpusFolder(demo_corpus), "test"))[:25]
     batch = examples_of(system, rows).batch(np.arange(len(rows)), system.hardware)
     state, steps = system.network.start(batch), []
     for tokens in batch.previous.T:
@@ -75,29 +72,53 @@ def test_a_summary_does_not_depend_on_its_batch(run, rows):
     ]
 
 
-def test_at_full_certainty_it_writes_no_name_or_number_that_the_input_lacks(run, rows, monkeypatch):
-    monkeypatch.setattr(run.model, "settings", run.model.settings.changed(certainty=1.0))
-    generations = run.generate(rows, run.lexicon, trace=True)
-    for row, generation in zip(rows.to_pylist(), generations, strict=True):
-        assert count_unsupported(Wording(generation.text), Evidence.of(row, run.lexicon))[0] == 0, (
-            generation.text
-        )
-        assert not re.search(r"[<\[]", generation.text)
-        copies = [word for word in generation.words if word.slot]
-        assert copies
-        assert all(word.text == row["slots"][word.slot - 1] for word in copies)
-        assert all(sum(word.attention) == pytest.approx(1, abs=1e-3) for word in copies)
+def test_it_says_its_plan_and_no_name_or_number_that_the_input_lacks(run, rows):
+    generations = run.generate(rows, run.lexicon)
+    for each, generation in zip(Input.all_of(rows), generations, strict=True):
+        evidence, text = Evidence.of(each, run.lexicon), Wording(generation.text)
+        assert count_unsupported(text, evidence)[0] == 0, generation.text
+        [(subject, facts)] = run.model.planner.plan(each, None)
+        planned = [n for some in (*subject.nouns, *facts) for n in some.triples]
+        assert generation.said == sorted(planned)
+    assert sum(g.fallbacks for g in generations) < 0.1 * sum(g.sentences for g in generations)
 
 
-def test_it_copies_nothing_where_it_would_rather_generate(run, rows, monkeypatch):
-    least = []
-    for setting in (0.0, 0.9):
-        monkeypatch.setattr(
-            run.model.network, "decoding", run.model.settings.decoding.changed(least_copy=setting)
-        )
-        generations = run.generate(rows, run.lexicon, trace=True)
-        least.append(min(1 - word.p_gen for g in generations for word in g.words if word.triple))
-    assert least[0] < 0.899 < least[1]
+def test_it_learns_the_corpus_s_way_to_open(run):
+    poet = source("Al Roe", "Writer", "birthDate 1971-03-09; nationality Norway")
+    [generation] = run.generate(table_of_inputs([poet]), run.lexicon, trace=True)
+    assert generation.text == "Al Roe (born 9 March 1971) is a writer from Norway."
+    copies = [word for word in generation.words if word.slot]
+    assert [word.attention.index(max(word.attention)) for word in copies] == [0, 1]
+    assert all(word.p_gen < 0.5 for word in copies)
+
+
+def test_on_complete_texts_it_writes_the_corpus_s_own_words(tmp_path, command):
+    names = [
+        a + b for a in ("Elm", "Ash", "Oak", "Yew", "Fir") for b in ("ford", "by", "ton", "ham")
+    ]
+    pairs = [
+        {"triples": [[a, "rival", b]], "text": f"{a} squabbles with {b}."}
+        for a in names
+        for b in names
+        if a != b
+    ]
+    (tmp_path / "pairs.jsonl").write_text("\n".join(map(json.dumps, pairs)))
+    options = (
+        "--source",
+        tmp_path / "pairs.jsonl",
+        "--out",
+        tmp_path / "c",
+        "--cache",
+        tmp_path / "k",
+    )
+    command("luigi", "--module", "tasks", "BuildPairsCorpus", *options)
+    tiny = {"size": 32, "embedding_size": 16, "learning_rate": 0.02, "batch_size": 16}
+    train(tmp_path / "c", tmp_path / "run", "grounded", "small", 3, **tiny)
+    texts = [
+        triplepoint.summarise(tmp_path / "run", [("Quill", predicate, "Wren")])[0].text
+        for predicate in ("rival", "supplier")
+    ]
+    assert texts == ["Quill squabbles with Wren.", "The supplier of Quill is Wren."]
 
 
 def test_a_doubled_article_and_a_stray_bracket_are_left_out(run):
@@ -110,7 +131,7 @@ def test_it_reads_a_predicate_that_it_has_never_seen(run):
     turtle = f"<{DBR}Io> <http://example.org/orbitsPlanet> <{DBR}Jupiter> ."
     [summary] = triplepoint.summarise(run, io.StringIO(turtle))
     assert [triple.object for triple in summary.triples] == [DBR + "Jupiter"]
-    assert summary.text.startswith("Io")
+    assert summary.text == "Io orbits the planet Jupiter."
 
 
 def test_targets_copy_predicates_and_reworded_names():
@@ -126,23 +147,11 @@ def test_targets_copy_predicates_and_reworded_names():
     )
     second = row_of(triples[1:], "centre of Rome in 1990", "centre of Rome in 1990", [])
     table = table_of([first, second], EXAMPLE)
-    targets = rewritten(table, 2, names=True, predicates=True, label=False)
+    targets = rewritten(table, 2, names=True, predicates=True)
     assert [" ".join(target) for target in targets.to_pylist()] == [
         "<item> 's [predicate_2] is [ext_3] , by [predicate_1]",
         "centre of Rome in 1990",
     ]
-
-
-def test_targets_copy_the_parts_of_a_label():
-    summary = "Io, in Ohio, is a 1987 town. Io Town lies by Big Io."
-    target = "<item> , in Ohio , is a 1987 town . Io Town lies by Big Io ."
-    row = row_of([], summary, target, [(0, 2, DBR + "Io", None, None)])
-    table = table_of([row | {"label": "Io, Ohio (1987 town)"}], EXAMPLE)
-    [target] = rewritten(table, 2, names=True, predicates=True, label=True).to_pylist()
-    assert (
-        " ".join(target)
-        == "[label_1] , in [label_6] , is a [label_8] town . Io Town lies by Big Io ."
-    )
 
 
 @pytest.mark.parametrize(
@@ -161,36 +170,6 @@ def test_a_labels_parts(label, copies):
 
 
 @pytest.mark.parametrize(
-    ("target", "kept"),
-    [
-        ("A ( born [ext_1] ) b", "A ( born [ext_1] ) b"),
-        ("A ( born May 3 , [ext_1] ) b", "A b"),
-        (
-            "A ( Greek : Ιώ ( x ; y ) ; [ext_1] ; so ; [ext_3] ) b ( c )",
-            "A ( [ext_1] ; [ext_3] ) b",
-        ),
-        ("Hockey League ( NHL ) <item> ( IO )", "Hockey League ( NHL ) <item>"),
-        ("A [ a ] , ( b ) , c", "A , c"),
-        ("A ( ] ; [ext_1] ) b", "A ( [ext_1] ) b"),
-        ("A ( b", "A b"),
-        ("A ) b ( c", "A ) b ( c"),
-        ("( b )", ""),
-    ],
-)
-def test_asides_that_the_input_cannot_give_are_cut(target, kept):
-    lists = pa.array([["("], target.split(), [], [")"]])
-    assert without_guessed_asides(lists[1:]).to_pylist() == [kept.split(), [], []]
-
-
-@given(st.lists(st.lists(st.sampled_from(["(", ")", ";", ",", "a", "1", "[ext_1]"])), max_size=4))
-def test_a_targets_asides_do_not_depend_on_its_neighbours(targets):
-    def cut(some):
-        return without_guessed_asides(pa.array(some, pa.list_(pa.string()))).to_pylist()
-
-    assert cut(targets) == [cut([target])[0] for target in targets]
-
-
-@pytest.mark.parametrize(
     ("name", "phrase"),
     [
         ("orbitalPeriod", "orbital period"),
@@ -199,7 +178,7 @@ def test_a_targets_asides_do_not_depend_on_its_neighbours(targets):
     ],
 )
 def test_a_predicates_words(name, phrase):
-    assert predicate_phrase(DBO + name) == phrase
+    assert predicate_phrase(name) == phrase
 
 
 def test_the_masked_numbers_of_a_paper_corpus_cannot_be_copied():
@@ -210,7 +189,7 @@ def test_the_masked_numbers_of_a_paper_corpus_cannot_be_copied():
         assert read["twin"].to_pylist() == [[0 if masked else 1, 0, 3]]
 
 
-@pytest.mark.parametrize("change", [{"certainty": 50}, {"reward": True}, {"layers": 2}])
+@pytest.mark.parametrize("change", [{"forget": 50}, {"reward": 1}, {"layers": 2}])
 def test_a_senseless_setting_is_refused(demo_corpus, tmp_path, change):
     with pytest.raises(TriplepointError, match=f"setting .?{min(change)}"):
         train(demo_corpus, tmp_path, **change)
@@ -218,8 +197,8 @@ def test_a_senseless_setting_is_refused(demo_corpus, tmp_path, change):
 
 def test_an_edited_run_is_checked(run, tmp_path):
     shutil.copytree(run.path, tmp_path, dirs_exist_ok=True)
-    replace(run.record, settings=run.record.settings | {"certainty": -1}).save(tmp_path)
-    with pytest.raises(TriplepointError, match="certainty must be"):
+    replace(run.record, settings=run.record.settings | {"omission": -1}).save(tmp_path)
+    with pytest.raises(TriplepointError, match="omission must be"):
         Run.load(tmp_path)
 
 

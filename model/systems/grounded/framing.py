@@ -9,11 +9,14 @@ never sees a name.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import pyarrow as pa
 
-from model.system import Generation
+from model.planning.check import Framed
+from model.planning.passage import Step
+from model.system import Generation, Word
 from pipeline.english.extract import Found, sentences_of
 from pipeline.english.facts import Description, Fact
 from pipeline.english.frames import Frame
@@ -86,17 +89,24 @@ def tokens_of(rows: pa.Table) -> Iterator[list[str]]:
         yield [STOP, *(frame for triple in triples for frame in triple["type"].split("|"))]
 
 
-def sentences_in(facts: Sequence[Fact], generation: Generation) -> list[Sentence]:
-    """Read a target back. A fact that is followed by no frame of its own is left unsaid."""
-    sentences = []
-    phrases: list[Phrase] = []
-    for before, word in zip([None, *generation.words], generation.words, strict=False):
+def read_target(facts: Sequence[Fact], generation: Generation) -> Framed:
+    """A fact that is followed by no frame of its own is left unsaid."""
+    groups: list[list[Phrase]] = [[]]
+    steps: dict[Fact | None, tuple[Step, Step]] = {}
+    for before, word in pairwise([Word("", ""), *generation.words]):
+        fact = facts[before.triple - 1] if before.triple else None
         if word.token == STOP:
-            sentences.append(Sentence(tuple(phrases)))
-            phrases = []
-        elif before and before.triple and (frame := _frame(facts[before.triple - 1], word.token)):
-            phrases.append(Phrase(facts[before.triple - 1], frame))
-    return [*sentences, Sentence(tuple(phrases))]
+            groups.append([])
+        elif fact and (frame := _frame(fact, word.token)):
+            groups[-1].append(Phrase(fact, frame))
+            if word.attention:
+                steps[fact] = _step(facts, before), _step(facts, word)
+    return Framed(list(map(Sentence, groups)), steps)
+
+
+def _step(facts: Sequence[Fact], word: Word) -> Step:
+    weights = zip((fact.triples[0] for fact in facts), word.attention or (), strict=True)
+    return word.p_gen or 0.0, dict(weights)
 
 
 def _frame(fact: Fact, token: str) -> Frame | None:

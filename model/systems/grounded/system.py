@@ -115,7 +115,7 @@ class Grounded(PlannedSystem, NeuralSystem):
         proposed: list[Iterable[Candidate]] = []
         for request, outline in zip(requests, outlines, strict=True):
             found[outline], own = tee(found[outline])
-            proposed.append(map(partial(framing.sentences_in, request.description.facts), own))
+            proposed.append(map(partial(framing.read_target, request.description.facts), own))
         return proposed
 
     def reserved(self) -> list[str]:

@@ -1,0 +1,125 @@
+"""The planner and the check, behind a model whose candidates the test dictates."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from model.planning.planner import Planner, learn_habits
+from model.planning.usage import Usage
+from model.planning.wordings import learn_frames
+from model.system import Generation, Word
+from model.systems.plain import Plain
+from pipeline.english.extract import find_facts
+from pipeline.english.facts import describe
+from pipeline.format.corpus import table_of_inputs
+from pipeline.format.traits import WEBNLG_2017, WIKIPEDIA, Traits
+from tests.inputs import LEXICON, source
+
+FILM = source("Low Water", "Film", "director Odo Fair; starring Al Roe; country Norway")
+
+
+class Dictated(Plain):
+    def can_word(self, fact):
+        return True
+
+    def candidates(self, requests, beam, seed, trace):
+        words = [[Word(w, w) for w in re.findall(r"\w+|\S", text)] for text in self.texts]
+        return [map(Generation.of, words) for _ in requests]
+
+
+def written(each, *texts, traits=WIKIPEDIA, **learnt):
+    system = Dictated(Path(), LEXICON, {}, "cpu", traits)
+    vars(system).update(learnt, texts=texts)
+    return system.generate(table_of_inputs([each]), 1, 0, False)[0]
+
+
+def test_a_sound_candidate_is_printed():
+    text = "Low Water is a Norwegian film directed by Odo Fair and starring Al Roe."
+    generation = written(FILM, text)
+    assert (generation.text, generation.said, generation.fallbacks) == (text, [1, 2, 3], 0)
+
+
+def test_values_in_the_wrong_roles_give_way_to_the_next_candidate():
+    swapped = "Low Water is a Norwegian film directed by Al Roe and starring Odo Fair."
+    right = "Low Water is a Norwegian film starring Al Roe. It was directed by Odo Fair."
+    assert written(FILM, swapped, right).text == right
+
+
+def test_an_invention_is_never_printed_and_plain_says_the_rest():
+    generation = written(FILM, "Low Water is a classic 1999 film directed by Odo Fair in Rome.")
+    assert generation.text == (
+        "Low Water is a film directed by Odo Fair. It is from Norway. It stars Al Roe."
+    )
+    assert (generation.sentences, generation.fallbacks) == (3, 2)
+
+
+def row(each, text):
+    mentions = [
+        {"start": at, "end": at + len(form), "entity": term, "triple": number}
+        for number, term, form in [(None, each.item, each.label)]
+        + [(slot.triple, slot.term, slot.form) for slot in each.filled_slots()]
+        if (at := text.find(form)) >= 0
+    ]
+    stored = table_of_inputs([each]).to_pylist()[0]
+    return stored | {"summary": text, "mentions": sorted(mentions, key=lambda m: m["start"])}
+
+
+@pytest.fixture(scope="module")
+def usage():
+    pairs = [
+        ("food Thai", "Elm offers Thai dishes."),
+        ("owner Odo", "Elm belongs to Odo."),
+        ("familyFriendly 'yes'", "Elm is good for kids."),
+        ("familyFriendly 'no'", "Elm is not good for kids."),
+    ]
+    return Usage.learn([row(source("Elm", None, a), b) for a, b in pairs] * 20, True)
+
+
+@pytest.mark.parametrize(
+    ("facts", "candidate", "passes"),
+    [
+        ("food Greek", "Ash offers Greek dishes.", True),
+        ("food Greek", "Ash belongs to Greek.", False),
+        ("food Greek", "Ash offers Greek dishes in Rome.", False),
+        ("food Greek", "Ash offers 12 Greek dishes.", False),
+        ("food Greek", "Ash offers his Greek dishes.", False),
+        ("familyFriendly 'no'", "Ash is not good for kids.", True),
+        ("familyFriendly 'no'", "Ash is good for kids.", False),
+        ("familyFriendly 'yes'", "Ash is good for kids.", True),
+        ("familyFriendly 'yes'", "Ash is not good for kids.", False),
+        (":supplier Bo", "Ash is supplied by Bo.", True),
+        (":supplier Bo", "Ash is in Bo.", False),
+    ],
+)
+def test_a_corpus_s_own_words_are_held_to_their_predicates(usage, facts, candidate, passes):
+    generation = written(source("Ash", None, facts), candidate, traits=WEBNLG_2017, usage=usage)
+    assert (generation.text == candidate, generation.fallbacks) == (passes, int(not passes))
+    assert generation.said == [1]
+
+
+def test_another_language_falls_back_to_the_graph_s_own_labels():
+    town = source("Ulm", None, ":Land Deutschland")
+    assert written(town, traits=Traits(language="de")).text == "Ulm. Land: Deutschland."
+
+
+def test_the_planner_follows_the_corpus_s_choice_and_order():
+    facts = "owner Odo Fair; architect Al Roe; operator Di Poe; designer Bo Finch; founder Cy Dale"
+    description = describe(source("Elm Hall", "Building", facts))
+    text = "Elm Hall is run by Di Poe for Cy Dale, and owned by Odo Fair."
+    planner = Planner(learn_habits([(description, find_facts(text, description))] * 99))
+    [plan] = planner.plan(source("Ash Hall", "Building", facts), None)
+    assert [fact.relation.name for fact in plan.facts] == ["operator", "founder", "owner"]
+
+
+def test_a_corpus_teaches_only_the_wordings_that_it_mostly_uses():
+    description = describe(source("Elm", "Mill", ":grain Barley; :stream Ashbrook"))
+    usual = ("Elm is a mill that grinds Barley daily.", description)
+    rare = ("Elm is a mill. It pollutes Ashbrook.", description)
+    learnt = learn_frames([usual] * 40 + [rare] * 12)
+    assert learnt == {"grain": ["grinds {} daily"]}
+    other = source("Ash", "Mill", ":grain Spelt")
+    assert (
+        written(other, planner=Planner(frames=learnt)).text
+        == "Ash is a mill. It grinds Spelt daily."
+    )
