@@ -15,6 +15,8 @@ from pipeline.format.input import Input
 from pipeline.format.tokens import detokenise
 from pipeline.names import without_bracket
 
+_PLACES = (("in",), ("from",))
+
 Step = tuple[float, dict[int, float]]
 """A network's p_gen at one token, and its attention by the triple's number."""
 Steps = Mapping[Fact | None, tuple[Step, Step]]
@@ -52,7 +54,10 @@ def plain_passages(
     if facts and [noun.text for noun in subject.nouns] == ["person"]:
         subject = subject._replace(nouns=())  # its facts show as much
     groups: list[list[Phrase]] = [[]] if opens and subject.nouns else []
-    for fact in sorted(facts, key=lambda fact: fact.relation.rank):
+    facts = sorted(facts, key=lambda fact: fact.relation.rank)
+    if opens and not groups:  # "Elm lies in Ohio" opens better than "The mayor of Elm is Roe"
+        facts.sort(key=lambda fact: fact.clause.role == frames.POSSESSIVE)
+    for fact in facts:
         phrase = Phrase(fact, fact.clause)
         if groups and _joins(groups[-1], phrase):
             groups[-1].append(phrase)
@@ -66,11 +71,11 @@ def _joins(group: list[Phrase], phrase: Phrase) -> bool:
     """Whether two short clauses start alike, or a place can follow the class: "a town in Ohio"."""
     words = phrase.frame.before
     if not group:
-        return words in (("be", "in"), ("be", "from"))
+        return words[0] == "be" and words[1:] in _PLACES
     other = group[0]
     is_short = len(group) == 1 and len(other.fact.values) + len(phrase.fact.values) <= 3
-    is_verb = other.frame.role == frames.VERB and other.frame.before[1:] not in (("in",), ("from",))
-    return is_short and other.frame.before[0] == words[0] and (is_verb or words[0] == "its")
+    is_alike = other.frame.before[0] == words[0] and other.frame.before[1:] not in _PLACES
+    return is_short and is_alike
 
 
 def _listing(source: Input, facts: Iterable[Fact], opens: bool) -> list[Passage]:

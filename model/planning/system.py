@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +18,6 @@ from model.planning.wordings import learn_frames
 from model.system import Facts, Generation, System
 from pipeline.english.extract import Found, find_facts
 from pipeline.english.facts import Description, Fact, describe
-from pipeline.english.relations import is_metadata
 from pipeline.format.corpus import CorpusFolder
 from pipeline.format.input import INPUT_COLUMNS, Input
 from pipeline.format.slots import InputTriple
@@ -41,6 +40,9 @@ class PlannedSystem(System):
     plans = True
     reads_any_predicate = True
 
+    words_new_predicates: ClassVar[bool] = False
+    """Whether it knows enough of the language to word a predicate that training never had."""
+
     planner = Planner()
     usage: Usage | None = None
 
@@ -55,7 +57,7 @@ class PlannedSystem(System):
         return True
 
     def knows(self, source: Input, triple: InputTriple) -> bool:
-        """Whether training had the triple's predicate. If not, a text must spell it out."""
+        """Whether training had the triple's predicate. If not, no text may guess its wording."""
         return not self.usage or keys_of(source, triple)[0] in self.usage.words
 
     @property
@@ -128,18 +130,13 @@ class PlannedSystem(System):
                 )
                 for index, some in enumerate(groups)
             ]
-        numbers = [n for each in plan for fact in each.facts for n in fact.triples]
-        numbers += [n for each in plan for noun in each.subject.nouns for n in noun.triples]
-        if self._says_all(
-            source, facts
-        ):  # the model may know how to say what English frames cannot
-            numbers += [
-                n
-                for n, t in enumerate(source.triples, 1)
-                if self.knows(source, t)
-                or not is_metadata(t.predicate, source.label_of(t.predicate))
-            ]
-        groups = _even_groups(sorted(set(numbers)), self.lexicon.e_max)
+        numbers = {number for each in plan for number in each.triples}
+        for number, triple in enumerate(source.triples, 1):
+            if not self.knows(source, triple):
+                numbers -= set() if self.words_new_predicates else {number}
+            elif self._says_all(source, facts):  # it may know how to say what no frame can
+                numbers.add(number)
+        groups = _even_groups(_connected(source, numbers), self.lexicon.e_max)
         return [Request(source, tuple(some), not n, plan[0]) for n, some in enumerate(groups)]
 
     def _best(self, request: Request, candidates: Iterable[Candidate]) -> list[Passage]:
@@ -211,6 +208,16 @@ def spread_rows(corpus: CorpusFolder, split: str, most: int) -> Iterator[dict[st
         for batch in table.take(np.arange(0, len(table), -(-total // most))).to_batches(2000):
             yield from batch.to_pylist()
         progress.advance(len(table))
+
+
+def _connected(source: Input, numbers: set[int]) -> list[int]:
+    """Those of the triples that are linked to the item by way of each other."""
+    reached, linked = {source.item}, set[int]()
+    ends = {number: {*source.triples[number - 1][0:3:2]} for number in numbers}
+    while more := [n for n in numbers - linked if ends[n] & reached]:
+        linked.update(more)
+        reached.update(*map(ends.__getitem__, more))
+    return sorted(linked)
 
 
 def _said(passages: list[Passage]) -> frozenset[int]:

@@ -8,6 +8,8 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +27,14 @@ LEAST_SHARE = 0.02
 """Of a word's uses, for it to belong to a key. A cue for a key needs `CUE_SHARE`."""
 CUE_SHARE = 0.3
 NEAR_CERTAIN = 0.6
-"""Where texts say more than their triples, a word must be in this share of a key's texts."""
+"""Where texts say more than their triples, a word must be in this share of a key's texts,
+or in `COMMON` of all."""
+COMMON = 0.15
+
+Texts = list[tuple[list[str], list[str]]]
+"""Each text's keys, and its words outside the mentions of its input."""
+Counts = dict[tuple[str, str], float]
+"""By key and word."""
 
 
 @dataclass(frozen=True)
@@ -48,31 +57,17 @@ class Usage:
                 if triple.object in named or complete_texts:
                     keys |= {predicate} if triple.object in named else {predicate, pair}
             texts.append((sorted(keys), _unaligned_words(row)))
-        counts, seen = _aligned(texts), Counter(key for keys, _ in texts for key in keys)
-        totals: dict[str, float] = defaultdict(float)
-        for (_, word), count in counts.items():
-            totals[word] += count
-        together = Counter() if complete_texts else _cooccurrences(texts)
-        words, cues = defaultdict(set), defaultdict(set)
-        mass: dict[str, float] = defaultdict(float)
-        for (key, word), count in counts.items():
-            share = count / totals[word]
-            if not complete_texts:
-                is_used = together[key, word] >= seen[key] * (NEAR_CERTAIN if key else 0.15) > 2
-            else:
-                is_used = share >= (LEAST_SHARE if key else CUE_SHARE) or bool(key and count >= 3)
-            words[key].update([word] if is_used else [])
-            if share >= CUE_SHARE:
-                cues[key].add(word)
-                mass[key] += count
-        # "Not" says `familyFriendly no`. For `yes`, the predicate's own words are enough.
-        said_by = {
-            pair: cues[pair]
-            | (cues[pair.partition("\t")[0]] if mass[pair] < seen[pair] / 2 else set())
-            for pair in offered
-            if seen[pair] >= max(5, CUE_SHARE * offered[pair])
-        }
-        return cls(*({k: frozenset(v) for k, v in each.items()} for each in (words, said_by)))
+        seen = Counter(key for keys, _ in texts for key in keys)
+        if not complete_texts:
+            return cls(_near_certain_words(texts, seen), {})
+        reworded = {pair for pair, n in offered.items() if seen[pair] >= max(5, CUE_SHARE * n)}
+        counts = _aligned(
+            [
+                ([k for k in keys if k in reworded or k not in offered], words)
+                for keys, words in texts
+            ]
+        )
+        return cls(_aligned_words(counts), _cues(counts, {pair: seen[pair] for pair in reworded}))
 
     @classmethod
     def load(cls, path: Path) -> "Usage":
@@ -102,11 +97,56 @@ def _unaligned_words(row: dict[str, Any]) -> list[str]:
     return sorted(set(folded_words(" ".join([*pieces, text[done:]]))))
 
 
-def _cooccurrences(texts: list[tuple[list[str], list[str]]]) -> Counter:
-    return Counter((key, word) for keys, words in texts for key in keys for word in words)
+def _near_certain_words(texts: Texts, seen: Counter[str]) -> dict[str, frozenset[str]]:
+    together = Counter((key, word) for keys, words in texts for key in keys for word in words)
+    return _grouped(
+        (key, word)
+        for (key, word), count in together.items()
+        if count >= max(3, seen[key] * (NEAR_CERTAIN if key else COMMON))
+    )
 
 
-def _aligned(texts: list[tuple[list[str], list[str]]]) -> dict[tuple[str, str], float]:
+def _aligned_words(counts: Counts) -> dict[str, frozenset[str]]:
+    totals = _totals(counts)
+    # "Not" belongs to `familyFriendly no`, and so not to the predicate as a whole.
+    of_a_value = {
+        (predicate, word)
+        for (key, word), count in counts.items()
+        if (predicate := key.partition("\t")[0]) != key and count > counts[predicate, word]
+    }
+    return _grouped(
+        (key, word)
+        for (key, word), count in counts.items()
+        if count >= (min(3, LEAST_SHARE * totals[word]) if key else CUE_SHARE * totals[word])
+        and (key, word) not in of_a_value
+    )
+
+
+def _cues(counts: Counts, reworded: dict[str, int]) -> dict[str, frozenset[str]]:
+    """A value's own words if most of its texts have one. Else, as for `yes`, the predicate's too."""
+    totals = _totals(counts)
+    own = _grouped(link for link, count in counts.items() if count >= CUE_SHARE * totals[link[1]])
+    cues = {}
+    for pair, texts in reworded.items():
+        cues[pair] = own.get(pair, frozenset())
+        if sum(counts[pair, word] for word in cues[pair]) < texts / 2:
+            cues[pair] |= own.get(pair.partition("\t")[0], frozenset())
+    return cues
+
+
+def _totals(counts: Counts) -> dict[str, float]:
+    totals: dict[str, float] = defaultdict(float)
+    for (_, word), count in counts.items():
+        totals[word] += count
+    return totals
+
+
+def _grouped(links: Iterable[tuple[str, str]]) -> dict[str, frozenset[str]]:
+    by_key = groupby(sorted(links), itemgetter(0))
+    return {key: frozenset(word for _, word in some) for key, some in by_key}
+
+
+def _aligned(texts: Texts) -> Counts:
     """How often each word is expected to come from each key, by expectation maximisation."""
     numbers: dict[tuple[str, str], int] = {}
     links = [

@@ -15,10 +15,11 @@ LEAST_SHARE, LEAST_COUNT = 0.3, 10
 
 _LEAD = re.compile(
     r"(?:\b(?:It|He|She|and|who|which|that)|\0) "
-    r"((?:is|was|has|[a-z]+(?:[^si]s|ed)) (?:[a-z]+ ){0,4}?)(?:the )?$"
+    r"((?:is|was|has|[a-z]+(?:[^si]s|ed)) "
+    r"(?:(?!that |who |which |and )[a-z]+ ){0,4}?)(?:the )?$"
 )
 _TAIL = re.compile(r"(?:(?! and )(?: [a-z]+){1,2}?)??(?=[.,]| and |$)")
-_GUESS = re.compile(r"\b(?:his|her|former|formerly|currently|now|also|best|first|and)\b")
+_GUESS = re.compile(r"\b(?:his|her|former|formerly|currently|now|also|best|first)\b")
 
 
 def learn_frames(texts: Iterable[tuple[str, Description]]) -> dict[str, list[str]]:

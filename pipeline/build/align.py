@@ -49,7 +49,8 @@ def align_shard(shard: Articles, lexicon: Lexicon, traits: Traits, e_min: int, o
         if row:
             place = (article.split, counts[article.split], None)
             counts[article.split] += 1
-            rows.append(row | {"supported": supported_text(_input(row), article.summary, traits)})
+            row["supported"] = supported_text(_input(row), article.summary, traits)
+            rows.append(row)
             _add_target(article, row["mentions"], targets)
         else:
             place = (None, None, article.dropped or "too_few_triples")

@@ -52,6 +52,12 @@ class Description(NamedTuple):
     facts: list[Fact]
     """In the order of `relations.txt`, and then of the input."""
 
+    @property
+    def triples(self) -> list[int]:
+        """All that its facts and its subject's nouns state."""
+        own = [number for noun in self.subject.nouns for number in noun.triples]
+        return own + [number for fact in self.facts for number in fact.triples]
+
 
 def describe(source: Input, iri: str | None = None, learnt: Learnt | None = None) -> Description:
     """What the input says of its item, or of its other subject `iri`."""
@@ -67,11 +73,11 @@ def describe(source: Input, iri: str | None = None, learnt: Learnt | None = None
         role = role_of(predicate)
         if role and (value := _value(source, triple, role != "surname")):
             told[role].append(value.numbered(number))
-    predicates = [(triple.predicate, predicate) for triple, predicate in own.values()]
-    is_person = any(map(relations.is_personal, predicates))
-    nouns, sort = nouns_of(label, _class_noun(source, iri), told, is_person)
+    implied = {relations.implied_sort(triple.predicate, name) for triple, name in own.values()}
+    nouns, sort = nouns_of(label, _class_noun(source, iri), told, implied)
     head = kinds.head_word(nouns[0].text) if nouns else ""
-    for value in nouns:
+    # A person's gender shows in the pronouns.
+    for value in [*nouns, *(told["gender"] if sort == kinds.PERSON else ())]:
         for number in value.triples:
             del own[number]
 
@@ -103,8 +109,8 @@ def _class_noun(source: Input, iri: str) -> str | None:
 def _value(source: Input, triple: InputTriple, common: bool, unit: str = "") -> Value | None:
     if triple.datatype:
         # WebNLG borrows DBpedia's predicates but not their units, and its numbers are decimals.
-        if unit and triple.datatype == XSD + "decimal" and triple.predicate.startswith(DBO):
-            unit = ""
+        if triple.datatype == XSD + "decimal" and triple.predicate.startswith(DBO):
+            unit = unit if unit == values.CODE else ""
         return literal_value(triple.object, triple.datatype, unit, common)
     class_ = triple.points_at != "subject" and triple.type
     noun = kinds.class_noun(source.label_of(class_)) if class_ else None

@@ -125,7 +125,7 @@ def class_noun(label: str) -> str | None:
 @lru_cache(maxsize=1 << 14)
 def head_word(noun: str) -> str:
     """`city` for `city of Japan`."""
-    head = re.split(r" (?:of|in|with|for) ", noun)[0].lower()
+    head = re.split(r" (?:of|in|with|for|to|by) ", noun)[0].lower()
     return re.split("[ -]", head)[-1]
 
 

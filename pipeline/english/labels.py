@@ -6,6 +6,7 @@ from pipeline.english.words import PREPOSITIONS, is_plural, word_set
 
 # Verbs that predicates are named for. Any other word that ends in "s" is taken for a plural noun.
 _VERBS = word_set(
+    "belongs competes participates "
     "accepts activates affects allows binds blocks borders builds calls carries catalyses "
     "catalyzes causes cites connects consumes contains contradicts controls converts covers "
     "creates crosses defines depicts describes detects develops diagnoses directs disrupts eats "
@@ -75,6 +76,8 @@ def _clauses(words: list[str]) -> list[str]:
     if last in PREPOSITIONS and not label.endswith(" as of"):
         if first in _INTRANSITIVE or (is_plural(first) and (last != "of" or first == "consists")):
             return [f"{label} {{}}"]
+        if f"{first}s" in _VERBS and last != "of":
+            return [f"{first}s {' '.join(words[1:])} {{}}"]
         if _is_participle(first):
             # Something is done on a date or by somebody, but is located in or known for a thing.
             dated = [f"was {label[:-2]}on {{date}}"] if last in ("on", "in", "at") else []
@@ -86,8 +89,8 @@ def _clauses(words: list[str]) -> list[str]:
         return [
             f"{label} {{}}" if len(words) == 1 else f"{first} the {' '.join(words[1:])} {{title}}"
         ]
-    if len(words) == 1 and _is_participle(first):
-        return [f"{'' if first in _INTRANSITIVE else 'was '}{first} on {{date}}"]
+    if _is_participle(first) and PREPOSITIONS.issuperset(words[1:2]):
+        return [f"{'' if first in _INTRANSITIVE else 'was '}{label} on {{date}}"]
     if is_plural(last) and len(words) == 1:
         return [f"has {{number}} {label}"]
     return []

@@ -72,7 +72,9 @@ def _possessive(subject: Subject, phrase: Phrase, by_name: bool) -> list[Piece]:
     """`its capital is X`, or where the subject is yet to be named, `the capital of Y is X`."""
     fact, noun = phrase.fact, " ".join(phrase.frame.before[1:-1])
     are_names = fact.values[0].kind == values.NAME
-    many = len(fact.values) > 1 or (are_names and fact.is_partial) or is_plural(noun)
+    many = (
+        len(fact.values) > 1 or (are_names and fact.is_partial) or is_plural(kinds.head_word(noun))
+    )
     is_sample = are_names and many and (fact.is_partial or len(fact.values) == 1)
     owned = Piece(plural(noun) if many else noun, fact)
     owner = (

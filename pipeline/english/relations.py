@@ -35,6 +35,7 @@ _DETAIL = re.compile(
     r"|(?!number of).*number|type|instance of|gender|sex(?: or gender)?|time|.* (?:system|as of)"
 )
 _OPAQUE = re.compile(r"[a-z]{0,4}[ -]?\d{2,}|p\d|[0-9a-f-]{20,}")
+_SORTS = {kinds.PERSON, kinds.WORK, kinds.PLACE}
 _LEVELS = {
     **dict.fromkeys(("city", "town", "location city", "address locality"), values.SETTLEMENT),
     **dict.fromkeys(("county", "district"), values.COUNTY),
@@ -110,6 +111,7 @@ def relation(predicate: str, label: str, sort: str, noun: str = "") -> Relation 
     ]
     if not fitting:
         options = frozenset(["minor"] if _DETAIL.fullmatch(key) else [])
+        unit = values.CODE if options else unit
         return Relation(key, own, _lexicon()[2], options, unit, is_listed=False)
     listed = max(fitting, key=lambda entry: bool(entry.sorts)).relation
     # DBpedia's ontology fixes the units. Another graph's `height` may be in any.
@@ -125,10 +127,10 @@ def from_label(label: str) -> Relation:
 
 
 @lru_cache(maxsize=1 << 12)
-def is_personal(predicate_and_label: tuple[str, str]) -> bool:
-    """Whether only a person has this predicate, as `birthDate`."""
-    found = relation(*predicate_and_label, kinds.NONE)
-    return bool(found and "person" in found.options)
+def implied_sort(predicate: str, label: str) -> str | None:
+    """The sort of thing that has this predicate, if it tells: only a person has a `birthDate`."""
+    found = relation(predicate, label, kinds.NONE)
+    return next(iter(found.options & _SORTS), None) if found else None
 
 
 @lru_cache(maxsize=1 << 12)
@@ -142,7 +144,7 @@ def pairings() -> list[Pairing]:
 
 @cache
 def _without_unit(listed: Relation) -> Relation:
-    return replace(listed, unit="") if listed.unit else listed
+    return listed if listed.unit in ("", values.CODE) else replace(listed, unit="")
 
 
 @cache
@@ -156,7 +158,7 @@ def _lexicon() -> tuple[dict[str, list[_Entry]], list[Pairing], int]:
         labels, _, rest = line.partition(" = ")
         wordings, _, notes = rest.partition(" ; ")
         frames = tuple(map(frame, wordings.split(" | ")))
-        options = frozenset(notes.split()) & {"person", "ended", "common", "minor"}
+        options = frozenset(notes.split()) & {*_SORTS, "ended", "common", "minor"}
         unit = "".join(set(notes.split()) - options).replace("_", " ")
         if pair := _PAIRING.fullmatch(labels):
             pairs.append(Pairing(pair[1], pair[2], pair[3], Relation(labels, frames, rank)))

@@ -1,7 +1,7 @@
 """The entity that a text is about: what kind of thing it is, and how to refer to it again."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -45,7 +45,7 @@ _DESCRIPTION = re.compile(
 _PERSONAL_NAME = re.compile(r"(?:[^\W\d_][\w.'’-]* ){1,3}([^\W\d_][\w'’-]+)")
 # Names whose last word is no surname: they start with a title or with the family name.
 _NO_SURNAME = re.compile(
-    r"\b(?:of|the|The|El|Al|bin|ibn|van|Van|von|de|De|da|di|del|la|le|der|[IVX]+$|Jr|Sr)\b|-[a-z]"
+    r"\b(?:of|the|The|El|al|bin|ibn|van|Van|von|de|De|da|di|del|la|le|der|[IVX]+$|Jr|Sr)\b|-[a-z]"
     r"|^(?:King|Queen|Prince|Princess|Emperor|Empress|Pope|Saint|Lady|Lord|Big|Lil|Little|DJ|MC"
     r"|Kim|Park|Lee|Choi|Li|Wang|Zhang|Liu|Chen|Yang|Huang|Zhao|Wu|Zhou|Xu|Yu|Sun|Lin|Nguy\w+) "
 )
@@ -72,13 +72,16 @@ def role_of(predicate_label: str) -> str | None:
     return _ROLES.get(normal_label(predicate_label))
 
 
-def nouns_of(label: str, noun: str | None, told: Told, is_person: bool) -> tuple[list[Value], str]:
+def nouns_of(
+    label: str, noun: str | None, told: Told, implied: Set[str | None]
+) -> tuple[list[Value], str]:
     """The most telling nouns that the class, the label and the triples give, and their sort.
 
     A value counts only if it is a noun for the same sort of thing as the class: a school is
-    a "public school", not a "mixed-sex education".
+    a "public school", not a "mixed-sex education". `implied` has the sorts that the predicates
+    point to, which count where there is no class.
     """
-    sort = kinds.sort_of(noun)
+    sort, is_person = kinds.sort_of(noun), kinds.PERSON in implied
     if is_person and sort in (kinds.NONE, kinds.WORK, kinds.PLACE):
         noun, sort = None, kinds.PERSON  # a film is not born
     head = kinds.head_word(noun or "")
@@ -94,7 +97,7 @@ def nouns_of(label: str, noun: str | None, told: Told, is_person: bool) -> tuple
         if _names_a_kind(value, sort, head):
             return [value], kinds.sort_of(value.text)
     if not noun:
-        return [], _sort_by_name(label) if sort == kinds.NONE else sort
+        return [], _likely_sort(label, implied) if sort == kinds.NONE else sort
     # "Dalen railway station" is a railway station.
     own = label.endswith(noun) and re.search(rf" ((?:[a-z]+ )+{re.escape(noun)})$", label)
     noun = own[1] if own and PREPOSITIONS.isdisjoint(own[1].split()) else noun
@@ -122,16 +125,14 @@ def _names_a_kind(value: Value, sort: str, head: str) -> bool:
     return own == sort or sort == kinds.NONE
 
 
-def _sort_by_name(label: str) -> str:
-    """With no class, "Aarhus Airport" is still no person, and its `director` no film's."""
-    sort = kinds.sort_of(without_bracket(label).partition(", ")[0])
-    return (
-        kinds.PLACE
-        if label in DEMONYMS
-        else kinds.OTHER
-        if sort in (kinds.PLACE, kinds.GROUP) and " of " in label
-        else kinds.NONE
-    )
+def _likely_sort(label: str, implied: Set[str | None]) -> str:
+    """With no class, "Aarhus Airport" is still a place, and its `director` is no film's."""
+    if kinds.WORK in implied:
+        return kinds.WORK
+    named = kinds.sort_of(without_bracket(label).partition(", ")[0])
+    if named in (kinds.PLACE, kinds.GROUP) and len(label.split()) > 2:  # not "Ann Hill"
+        return named
+    return kinds.PLACE if kinds.PLACE in implied or label in DEMONYMS else kinds.NONE
 
 
 def subject_of(

@@ -18,6 +18,8 @@ NAME, DATE, PERIOD, AMOUNT, YES, NO = "name", "date", "period", "amount", "yes",
 SETTLEMENT, COUNTY, REGION, COUNTRY, CONTINENT = 1, 2, 3, 4, 5
 """The levels of a place, which order a chain such as "Lima, Ohio, United States"."""
 
+CODE = "code"
+"""The unit of a number that counts nothing, so that its digits stay as they are."""
 LONGEST_NAME = 120
 
 _DEBRIS = re.compile(
@@ -114,14 +116,14 @@ def literal_value(literal: str, datatype: str, unit: str, common: bool) -> Value
         year = forms.get("year", "")
         shape = Shape(DATE if "dmy" in forms else PERIOD, has_year=bool(year))
         return Value(written[0], shape, written, modifier=year)
-    if token == NUMBER and "grouped" in forms:
+    if token == NUMBER and "grouped" in forms and unit != CODE:
         if datatype.startswith(_UNIT_TYPE):
             unit = _unit_name(datatype.removeprefix(_UNIT_TYPE))
         unit = forms["unit"].partition(" ")[2] if "unit" in forms else unit
         amount = _amount(Decimal(forms["plain"]), unit)
         return Value(amount, Shape(AMOUNT), (amount, *written))
-    if token == NUMBER:  # a code, whose digits are not grouped
-        return Value(written[0], Shape(AMOUNT), written)
+    if token == NUMBER:
+        return Value(text, Shape(AMOUNT), (text,))
     if date := _WRITTEN_DATE.fullmatch(text):
         shape = Shape(DATE if any(date.groups()) else PERIOD, has_year=True)
         return Value(text, shape, (text,), modifier=text[-4:])

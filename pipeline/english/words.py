@@ -32,7 +32,7 @@ _PROPER = {demonym.split()[0] for demonym in DEMONYMS.values() if demonym} | wor
 )
 _IRREGULAR_PLURALS = {"child": "children", "person": "people", "alumnus": "alumni"}
 _VOWEL_SOUND = re.compile(
-    r"(?i:(?!uni[^nm]|u[bcfklrst][aeiou]|ukr|uga|eu|one\b|once)[aeiouáéíóöåä]|hour|hono|heir)"
+    r"(?!U[A-Z])(?i:(?!uni[^nm]|u[bcfklrst][aeiou]|ukr|uga|eu|one\b|once)[aeiouáéíóöåä]|hour|hono|heir)"
     r"|[FHLMNRSX](?:[A-Z\d]|\b)|8|1[18](?:\d\d)?(?!\d)"
 )
 

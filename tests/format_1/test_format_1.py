@@ -59,7 +59,9 @@ def test_a_run_writes_what_it_wrote(stored, name):
 @pytest.mark.parametrize("name", CHECKED)
 def test_a_grounded_run_keeps_its_network_and_now_goes_through_the_check(stored, name):
     run, rows, lexicon = loaded(stored, name)
-    for each, generation in zip(Input.all_of(rows), run.generate(rows, lexicon), strict=True):
+    generations = run.generate(rows, lexicon)
+    assert sum(g.fallbacks < g.sentences for g in generations) >= 4, "its own wording is used"
+    for each, generation in zip(Input.all_of(rows), generations, strict=True):
         assert generation.said
         assert count_unsupported(Wording(generation.text), Evidence.of(each, lexicon))[0] == 0
 

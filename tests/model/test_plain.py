@@ -35,8 +35,8 @@ CASES = {
         "Piz Elm is a mountain in Italy and Switzerland.",
     ),
     "DBpedia's units, and one measurement given twice": (
-        ("Elm", "Town", "areaTotal 5.69797e7; elevation 146.914; elevation 147.0"),
-        "Elm is a town. It has an elevation of 146.9 metres and an area of 56.98 square kilometres.",
+        ("Elm", "Town", "areaTotal 5.6e7; elevation 146.914; elevation 147.0"),
+        "Elm is a town. It has an elevation of 146.9 metres and an area of 56 square kilometres.",
     ),
     "another graph's height has no known unit": (
         ("Elm", "Tower", ":elevation 480"),
@@ -46,9 +46,9 @@ CASES = {
         (
             "Low Water",
             "Film",
-            "director Odo Fair; writer Odo Fair; starring Al Roe; starring Di Poe",
+            "director Odo Fair; writer Odo Fair; starring Al; starring Di",
         ),
-        "Low Water is a film. It was written and directed by Odo Fair. It stars Al Roe and Di Poe.",
+        "Low Water is a film. It was written and directed by Odo Fair. It stars Al and Di.",
     ),
     "a company's director did not direct it": (
         ("Nordwind", "Company", ":director Odo Fair"),

@@ -14,12 +14,15 @@ from pipeline.english.extract import find_facts
 from pipeline.english.facts import describe
 from pipeline.format.corpus import table_of_inputs
 from pipeline.format.traits import WEBNLG_2017, WIKIPEDIA, Traits
+from pipeline.text.phrases import occurrences
 from tests.inputs import LEXICON, source
 
 FILM = source("Low Water", "Film", "director Odo Fair; starring Al Roe; country Norway")
 
 
 class Dictated(Plain):
+    words_new_predicates = True
+
     def can_word(self, fact):
         return True
 
@@ -59,7 +62,7 @@ def row(each, text):
         {"start": at, "end": at + len(form), "entity": term, "triple": number}
         for number, term, form in [(None, each.item, each.label)]
         + [(slot.triple, slot.term, slot.form) for slot in each.filled_slots()]
-        if (at := text.find(form)) >= 0
+        for at in occurrences(form, text)
     ]
     stored = table_of_inputs([each]).to_pylist()[0]
     return stored | {"summary": text, "mentions": sorted(mentions, key=lambda m: m["start"])}

@@ -24,7 +24,9 @@ _SHAPES = ((r"\pL*\p{Lu}\pL*", "A"), (r"\p{Ll}+", "a"), (r"\d{4}", "Y"), (r"\d+"
 @cache
 def predicate_phrase(label: str) -> str:
     """`orbital period` for the label or local name `orbitalPeriod`."""
-    return " ".join(label_words(without_bracket(label).rpartition("/")[2])) or "is"
+    return (
+        " ".join(label_words(without_bracket(label.replace("_", " ")).rpartition("/")[2])) or "is"
+    )
 
 
 def predicate_phrases(rows: pa.Table) -> pa.Array:
