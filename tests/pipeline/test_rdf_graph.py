@@ -72,10 +72,14 @@ def test_the_most_informative_class_is_chosen(classes, best):
 
 
 def test_predicates_are_read_by_their_labels_and_equivalents():
-    text = """ex:x1 wdt:P19 dbr:Kelby ; ex:r7 dbr:Ann ; wdt:P20 dbr:Oldby .
-        wd:P19 rdfs:label "place of birth"@en .
+    text = """ex:x1 wdt:P119 dbr:Kelby ; ex:r7 dbr:Ann ; wdt:P2 1 ; wdt:P19 dbr:Oldby .
+        wd:P119 rdfs:label "place of burial"@en .
         ex:r8 owl:equivalentProperty ex:r7, dbo:owner ."""
-    assert facts(text) == [("place of birth", "Kelby"), ("owner", "Ann")]
+    assert facts(text) == [
+        ("place of burial", "Kelby"),
+        ("owner", "Ann"),
+        ("place of birth", "Oldby"),
+    ]
 
 
 def test_a_known_predicate_is_recognised_by_its_label_or_local_name():
@@ -112,7 +116,7 @@ def test_each_statement_is_a_fact_or_has_a_reason():
 
 def test_classes_properties_and_ontologies_are_not_individuals():
     graph = graph_of("""ex:x1 a ex:Kind ; ex:p 1 . ex:Kind ex:p 2 . ex:p ex:p 3 .
-        ex:o a owl:Ontology .
+        ex:o a owl:Ontology . <http://a.test/wiki/Page> s:about wd:Q1 .
         ex:q a owl:ObjectProperty . ex:Sub rdfs:subClassOf ex:Kind . wd:P5 ex:p 4 .""")
     assert list(filter(graph.is_individual, graph.store.subjects())) == [EX + "x1"]
 

@@ -118,6 +118,14 @@ def test_a_pairs_file_gets_a_line_for_each_record_that_says_all_its_triples(plai
     assert list(map(str, triplepoint.summarise(plain, tmp_path / "a.csv"))) == ["", second.text]
 
 
+def test_wikidatas_json_is_not_taken_for_pairs(plain, tmp_path):
+    labels = {tag: {"language": tag, "value": "Ann Lee"} for tag in ("mr", "en")}
+    born = {"type": "time", "value": {"time": "+1971-01-01T00:00:00Z", "precision": 9}}
+    claims = {"P569": [{"mainsnak": {"snaktype": "value", "datavalue": born}}]}
+    (tmp_path / "a.json").write_text(json.dumps({"id": "Q1", "labels": labels, "claims": claims}))
+    assert str(*triplepoint.summarise(plain, tmp_path / "a.json")) == "Ann Lee was born in 1971."
+
+
 def test_workers_give_the_same_lines_and_report_as_one_process(plain, tmp_path, monkeypatch):
     facts = [f"<{DBR}Town_{n}> <{DBO}mayor> <http://a.test/m{n}> .\n" for n in range(60)]
     labels = [f'<http://a.test/m{n}> <http://schema.org/name> "Mayor {n}" .\n' for n in range(59)]

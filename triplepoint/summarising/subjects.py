@@ -43,7 +43,7 @@ class Subjects:
         """The description of a subject that should have a summary. Any other is reported."""
         graph = self.graph
         if not graph.is_individual(subject):
-            report.add(NO_SUMMARY, "it is a class, a property or an ontology", subject)
+            report.add(NO_SUMMARY, "it is a class, a property or a part of the schema", subject)
             return None
         if not graph.name(subject):
             if graph.is_value(subject) and graph.store.pointing_at(subject):

@@ -139,6 +139,7 @@ class _Job:
         self, run: Run, store: Store | None, options: Options, render: Render | None
     ) -> None:
         self.describer, self.options, self.render = Describer(run, store), options, render
+        self.has_graph = store is not None
 
     @classmethod
     def with_own_run(cls, path: Path, language: str, *rest: Any) -> "_Job":
@@ -151,8 +152,10 @@ class _Job:
         # With one seed, a system that draws at random would draw alike in each batch.
         options = replace(self.options, seed=self.options.seed + number)
         summaries = writer.write(self.describer.run, descriptions, options, report)
+        if self.has_graph:  # The lines of any other source must stay in step with its inputs.
+            summaries = [summary for summary in summaries if summary.text]
         done = list(map(self.render, summaries)) if self.render else summaries
-        return done, any(summary.triples for summary in summaries), report
+        return done, any(summary.text for summary in summaries), report
 
 
 def _loaded(run: RunOrPath) -> Run:

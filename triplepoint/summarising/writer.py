@@ -13,7 +13,7 @@ from pipeline.format.input import INPUT_COLUMNS
 from pipeline.format.slots import Entity, InputTriple, Lexicon, Slotter, Triple, bound, usable
 from pipeline.names import XSD
 from triplepoint.summarising.records import Description, Summary, Unused
-from triplepoint.summarising.report import NOT_USED, Report
+from triplepoint.summarising.report import NO_SUMMARY, NOT_USED, Report
 
 UNKNOWN = "the run was not trained on its predicate"
 STRING = "a run on a --paper corpus reads no strings"
@@ -73,6 +73,10 @@ def write(
         if given:
             generation = next(generations)
             text, words, said = generation.text, generation.words, generation.said
+            if not text:
+                report.add(
+                    NO_SUMMARY, "the system could word none of its triples", description.item
+                )
         unused, left_out = description.unused, len(description.triples) - len(given)
         if left_out:
             kept = set(given)
@@ -86,7 +90,7 @@ def write(
         )  # fmt: skip
         summaries.append(summary)
         report.add_triples(unused)
-        if run.model.plans:
+        if run.model.plans and text:
             _report_unsaid(summary, options.facts, report)
     return summaries
 

@@ -48,6 +48,23 @@ DIRECT_CLAIM = WIKIBASE + "directClaim"
 EXTERNAL_ID = WIKIBASE + "ExternalId"
 """A kind of Wikidata property, and the datatype that we give its values."""
 
+_USUAL_PROPERTIES = """
+    17 country, 19 place of birth, 20 place of death, 21 sex or gender, 26 spouse,
+    27 country of citizenship, 30 continent, 36 capital, 37 official language, 39 position held,
+    50 author, 54 member of sports team, 57 director, 58 screenwriter, 69 educated at,
+    86 composer, 102 member of political party, 106 occupation, 108 employer, 112 founded by,
+    123 publisher, 127 owned by, 131 located in the administrative territorial entity,
+    136 genre, 159 headquarters location, 161 cast member, 166 award received, 170 creator,
+    175 performer, 176 manufacturer, 178 developer, 264 record label, 276 location, 361 part of,
+    452 industry, 463 member of, 495 country of origin, 569 date of birth, 570 date of death,
+    571 inception, 577 publication date, 641 sport, 800 notable work, 1082 population,
+    1376 capital of,
+"""
+WIKIDATA_PROPERTIES = {
+    f"{WDT}P{number}": label for number, label in re.findall(r"(\d+) ([^,]+)", _USUAL_PROPERTIES)
+}
+"""English labels for the commonest, since one entity's file or a query's result holds none."""
+
 SCHEMA_PREDICATES = frozenset(
     [RDFS + name for name in ("subClassOf", "subPropertyOf", "domain", "range")]
     + [OWL + name for name in ("equivalentClass", "equivalentProperty", "inverseOf", "imports")]
@@ -55,7 +72,8 @@ SCHEMA_PREDICATES = frozenset(
 )
 """Whatever has one of these is a class, a property or an ontology."""
 _SCHEMA_CLASS = re.compile(
-    rf"(?:{RDF}|{RDFS}|{OWL}|{WIKIBASE})(?:\w*Property|Class|Datatype|Ontology|Restriction|All\w+)"
+    rf"(?:{RDF}|{RDFS}|{OWL})(?:\w*Property|Class|Datatype|Ontology|Restriction|All\w+)"
+    rf"|{WIKIBASE}(?!Item$)\w+"
 )
 _ANY_LANGUAGE = (None, "mul", "und", "zxx")
 _LONGEST_SHORT_DESCRIPTION = 100
@@ -108,7 +126,7 @@ def is_code(predicate: str) -> bool:
 
 
 def is_schema_class(iri: str) -> bool:
-    """Whether this class's members are classes, properties or ontologies, and not individuals."""
+    """Whether this class's members are classes, properties, ontologies or Wikibase's records."""
     return bool(_SCHEMA_CLASS.fullmatch(iri))
 
 
