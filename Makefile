@@ -7,7 +7,7 @@ setup: .venv/.installed
 
 .venv/.installed: pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,tensorboard,meteor]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,tensorboard,meteor,pretrained]"
 	touch $@
 
 demo: setup

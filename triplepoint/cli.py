@@ -8,6 +8,7 @@ import typer
 import triplepoint
 from pipeline.errors import TriplepointError
 from triplepoint.commands.cache import cache
+from triplepoint.commands.check import check
 from triplepoint.commands.demo import demo
 from triplepoint.commands.evaluate import evaluate
 from triplepoint.commands.export import export
@@ -23,7 +24,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, train, summarise, evaluate, score, inspect, view, export, cache):
+for command in (demo, train, summarise, evaluate, score, check, inspect, view, export, cache):
     app.command()(command)
 
 

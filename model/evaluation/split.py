@@ -16,6 +16,7 @@ from model.evaluation.webnlg import group_subsets
 from model.inputs.evidence import Evidence, Wording
 from model.inputs.triple_labels import labels_with_class
 from model.metrics import overlap, recipes
+from model.metrics.checker.judge import Checker
 from model.metrics.faithfulness import blemishes, grounding
 from model.metrics.faithfulness.slot_ranks import count_slot_ranks
 from model.metrics.measures import Counts
@@ -35,7 +36,7 @@ Draws = list[list[str]]
 class Split:
     def __init__(self, corpus: str | Path, name: str = "test") -> None:
         self.corpus, self.name = CorpusFolder(corpus), name
-        columns = [*INPUT_COLUMNS, "summary", "references", "biography", "seen"]
+        columns = [*INPUT_COLUMNS, "summary", "references", "biography", "seen", "subset"]
         self.rows = self.corpus.read(name, columns)
         if not len(self.rows):
             raise TriplepointError(
@@ -69,7 +70,8 @@ class Split:
     def groups(self) -> dict[str, dict[str, np.ndarray]]:
         """For each break-down, the rows of each of its groups."""
         if self.traits.complete_texts:
-            subsets = group_subsets(self.rows["seen"].to_pylist())
+            marks = self.rows.select(["subset", "seen"]).to_pylist()
+            subsets = group_subsets([mark["subset"] or mark["seen"] for mark in marks])
         else:
             people = self.rows["biography"].to_pylist()
             subsets = _group(["biographies" if person else "other" for person in people])
@@ -91,8 +93,10 @@ class Split:
         drawn = (run.generate(self.rows, self.corpus.lexicon, beam, seed) for seed in seeds)
         return [[generation.text for generation in draw] for draw in drawn]
 
-    def count(self, systems: Sequence[Draws], measures: Sequence[str]) -> list[Counts]:
-        """Each system's counts, for the overlap `measures` and for the automatic ones."""
+    def count(
+        self, systems: Sequence[Draws], measures: Sequence[str], checker: Checker | None = None
+    ) -> list[Counts]:
+        """Each system's counts: the overlap `measures`, the automatic ones, and the checker's."""
         self.require_references()
         outputs = [texts for draws in systems for texts in draws]
         tables = list(map(_table, self.inputs)) if set(recipes.PARENT) & set(measures) else []
@@ -106,12 +110,26 @@ class Split:
             counts |= self._count_automatic(list(zip(*draws, strict=True)), mean=False)
             if _is_lowercased(draws[0]):
                 del counts["unsupported"], counts["slot_ranks"]  # both go by capitals
+            if checker:
+                counts["check"] = np.array([self._count_checked(checker, each) for each in draws])
             counted.append(counts)
         return counted
+
+    def checker(self, device: str = "auto") -> Checker:
+        if self.traits.language != "en":
+            raise TriplepointError(
+                f"The checker reads English, and {self.corpus.path} is in {self.traits.language}. "
+                "Leave out --check."
+            )
+        return Checker.load(device=device)
 
     def count_references(self) -> Counts:
         """The automatic measures of the references themselves. An input's several count as one."""
         return self._count_automatic(self.references, mean=True)
+
+    def _count_checked(self, checker: Checker, texts: list[str]) -> list[tuple[float, ...]]:
+        pairs = list(zip(map(labels_with_class, self.inputs), texts, strict=True))
+        return [(each.score, each.coverage, each.support, 1) for each in checker.judge(pairs)]
 
     @cached_property
     def _evidence(self) -> list[Evidence]:

@@ -1,9 +1,11 @@
 """A triple in words, for a pretrained model to read or for a text to be compared with."""
 
+from collections.abc import Sequence
+
 from pipeline.format import literals
 from pipeline.format.input import Input
 from pipeline.format.slots import InputTriple
-from pipeline.names import spelt_out
+from pipeline.names import XSD, spelt_out, title
 
 Labels = tuple[str, str, str]
 """Subject, predicate and object."""
@@ -33,3 +35,11 @@ def literal_in_words(literal: str, datatype: str) -> str:
     """A date is written out, and a number keeps the digits that it was given."""
     forms = literals.read(literal, datatype).forms
     return forms.get("unit") or forms.get("given") or next(iter(forms.values()), literal)
+
+
+def labels_of_terms(terms: Sequence[str]) -> Labels:
+    """For a triple as a pairs file or a benchmark spells it: words, names or IRIs."""
+    subject, predicate, object_ = (
+        title(term) if "://" in term else term.replace("_", " ").strip(' "') for term in terms
+    )
+    return subject, name_in_words(predicate), literal_in_words(object_, XSD + "string")

@@ -47,6 +47,12 @@ AUTOMATIC = {
     "placeholder": Measure("Placeholder", "placeholder", _share, lower_is_better=True),
     "repetition": Measure("Repetition", "repetition", _share, lower_is_better=True),
 }
+CHECKED = {
+    "check_score": Measure("Check score", "check", _share),
+    "check_coverage": Measure("Check coverage", "check", partial(_share, column=1)),
+    "check_support": Measure("Check support", "check", partial(_share, column=2)),
+}
+AUTOMATIC |= CHECKED
 MEASURES = OVERLAP | AUTOMATIC
 
 

@@ -3,6 +3,7 @@ import subprocess
 import sys
 import unicodedata
 
+import pyarrow as pa
 import pytest
 from typer.testing import CliRunner
 
@@ -124,6 +125,19 @@ def test_mistakes_are_named(demo_corpus, random_run, tmp_path):
     ]:
         with pytest.raises(TriplepointError, match=message):
             evaluate(*arguments)
+
+
+def test_plain_is_scored_by_its_name(demo_corpus):
+    figures = evaluate("plain", demo_corpus)
+    assert figures["bleu4"] > 0 and figures["unsupported"] == 0
+
+
+def test_a_split_without_references_is_refused(demo_corpus, summaries):
+    split = Split(demo_corpus)
+    blank = pa.array(["", *summaries[1:]])
+    split.rows = split.rows.drop_columns("summary").append_column("summary", blank)
+    with pytest.raises(TriplepointError, match=r"1 of the .* have no reference text"):
+        split.count([[summaries]], ["bleu4"])
 
 
 def test_it_needs_no_library_of_the_pipeline(demo_corpus, random_run):

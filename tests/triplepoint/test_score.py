@@ -1,4 +1,5 @@
 import json
+import tarfile
 
 import pytest
 from typer.testing import CliRunner
@@ -112,6 +113,32 @@ def test_all_27_published_bleu_cells_and_the_significance_groups(real_data):
     assert cells == list(PUBLISHED_BLEU.values())
     groups = [(1, 1), (2, 2), (3, 3), (4, 5), (4, 5), (6, 6), (7, 7), (8, 8), (9, 9)]
     assert sorted(challenge.ranks("unseen")["bleu"]) == groups
+
+
+def test_release_3_is_scored_as_in_2020_with_its_three_subsets(tmp_path):
+    name = "rdf-to-text-generation-test-{}"
+    release = write_release(tmp_path / "en", test_file=name.format("data-with-refs-en.xml"))
+    types = {"Id1": "type1", "Id2": "type2", "Id3": "type3"}
+    (release / "test" / name.format("instance-types.json")).write_text(json.dumps(types))
+    # Capitals count, and so does a fourth reference.
+    file = tmp_path / "a.txt"
+    file.write_text("\n".join([PERFECT[0], PERFECT[1].lower(), TEST[2][2][3]]), "utf-8")
+    scores = json.loads(score(release, file, "--metrics", "bleu,chrf++", "--json").stdout)
+    _, seen, unseen_entities, unseen = scores[str(file)].values()
+    assert seen == unseen == {"bleu": 100, "chrf++": 1}
+    assert unseen_entities["bleu"] < 50 and 0.3 < unseen_entities["chrf++"] < 0.9
+
+
+def test_the_five_best_of_2020(real_data, tmp_path):
+    for name in ("outputs", "release_v3.0"):
+        with tarfile.open(real_data / f"webnlg2020/{name}.tar.xz") as archive:
+            archive.extractall(tmp_path, filter="data")
+    best = "Amazon_AI_(Shanghai)", "OSU_Neural_NLG", "FBConvAI", "bt5", "NUIG-DSI"
+    files = [str(tmp_path / f"outputs/{name}.txt") for name in best]
+    challenge = score_files(tmp_path / "release_v3.0", files, ["bleu"])
+    cells = [round(challenge.scores(file)["all"]["bleu"], 2) for file in files]
+    assert cells == [53.98, 53.52, 52.67, 51.72, 51.67]
+    assert list(map(len, challenge.subsets.values())) == [1779, 490, 393, 896]
 
 
 def test_meteor_and_ter_of_a_submission_with_empty_lines(real_data):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from model.backbones import has_extra
 from pipeline.errors import TriplepointError
 from pipeline.runtime.progress import say
 from triplepoint.commands.train import Device
@@ -33,6 +34,9 @@ def evaluate(
         bool, typer.Option("--breakdown", help="Add tables by class, triples and slot rank.")
     ] = False,
     meteor: Annotated[bool, typer.Option(help="METEOR takes a few seconds to start.")] = True,
+    check: Annotated[
+        bool, typer.Option("--check", help="Add the fact checker's scores, which take a while.")
+    ] = False,
     beam: Annotated[int, typer.Option(min=1, max=100, help="The beam's width.")] = 8,
     device: Device = "auto",
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
@@ -54,6 +58,7 @@ def evaluate(
     inputs = Split(corpus, split)
     if not predictions:
         inputs.require_references()
+    checker = inputs.checker(device) if check else None
     # A file comes first, so that a mistake in it does not show only after a run has decoded.
     texts = {path: inputs.outputs(path, beam, device) for path in sorted(paths, key=is_run)}
     systems = {str(path): texts[path] for path in paths}
@@ -61,12 +66,15 @@ def evaluate(
         write_outputs(predictions, texts[run][0], overwrite)
     wanted = [name for name in inputs.recipe.measures if meteor or name != "meteor"]
     absent = overlap.absent(wanted)
-    counts = inputs.count(list(systems.values()), [name for name in wanted if name not in absent])
+    measures = [name for name in wanted if name not in absent]
+    counts = inputs.count(list(systems.values()), measures, checker)
     results = Results(inputs, dict(zip(systems, counts, strict=True)), absent)
     if as_json:
         _print_json(results)
     else:
         _print_tables(results, breakdown)
+        if not check and has_extra() and inputs.traits.language == "en":
+            say("--check adds the fact checker's scores.")
 
 
 def _print_json(results: "Results") -> None:

@@ -14,6 +14,7 @@ def score(
         str | None,
         typer.Option(help="Only some of bleu, chrf++, meteor, ter, with commas between."),
     ] = None,
+    language: Annotated[str, typer.Option(help="en, or ru for release 3.0's Russian.")] = "en",
     as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
 ) -> None:
     """Score and rank systems' outputs as the WebNLG challenge of 2017 or 2020 did."""
@@ -22,7 +23,7 @@ def score(
     from triplepoint.display import terminal
 
     columns = None if metrics is None else metrics.lower().replace(",", " ").split()
-    challenge = score_files(webnlg, list(dict.fromkeys(outputs)), columns)
+    challenge = score_files(webnlg, list(dict.fromkeys(outputs)), columns, language)
     if as_json:
         print(json.dumps({file: challenge.scores(file) for file in challenge.systems}, indent=2))
         return

@@ -1,4 +1,4 @@
-"""The WebNLG challenge: scoring files of outputs, and its paper's Tables 5 to 7."""
+"""The WebNLG challenges: scoring files of outputs, and the tables that rank them."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,27 +6,30 @@ from pathlib import Path
 from model.evaluation.outputs import read_outputs
 from model.evaluation.webnlg import COLUMNS, Challenge, group_subsets
 from model.metrics import overlap
-from model.metrics.recipes import WEBNLG, Recipe
+from model.metrics.recipes import Recipe, recipe_for
 from pipeline.errors import TriplepointError
 from pipeline.runtime.progress import say
-from pipeline.sources.webnlg.release import read_test
+from pipeline.sources.webnlg.release import Release
 from triplepoint.display.table import Cell, Table, cell
 
 _RANKS = "A rank is a range where the bootstrap cannot tell systems apart (p < 0.05)."
 
 
-def score_files(source: Path, files: Sequence[str], columns: Sequence[str] | None) -> Challenge:
+def score_files(
+    source: Path, files: Sequence[str], columns: Sequence[str] | None, language: str = "en"
+) -> Challenge:
     """Score by the release's own recipe. `columns` chooses among its challenge's scores."""
-    recipe = WEBNLG
+    release = Release(source, language)
+    recipe = recipe_for(release.traits)
     measures = _measures(recipe, columns)
-    entries = read_test(source)
+    entries = release.entries(["test"])["test"]
     if bare := next((entry for entry in entries if not entry.texts), None):
         raise TriplepointError(
             f"{source}: entry {bare.id} has no reference text. Give a release that has them."
         )
     outputs = [read_outputs(Path(file), len(entries)) for file in files]
     counts = overlap.count_overlap(outputs, [entry.texts for entry in entries], recipe, measures)
-    subsets = group_subsets([entry.seen for entry in entries])
+    subsets = group_subsets([entry.subset or entry.seen for entry in entries])
     return Challenge(dict(zip(files, counts, strict=True)), subsets, recipe)
 
 

@@ -1,0 +1,129 @@
+"""The checker: two small logistic regressions over an NLI model's odds and the alignment."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+from anyascii import anyascii
+
+from model.backbones import require_extra
+from model.inputs.triple_labels import Labels
+from model.metrics.checker.alignment import Alignment
+from model.metrics.checker.questions import Question, about_sentence, about_triple
+from pipeline.errors import TriplepointError
+from pipeline.runtime.progress import Progress
+
+MODEL = "cross-encoder/nli-deberta-v3-xsmall"
+TEXTS_AT_ONCE = 256
+MOST_TRIPLES, LONGEST_TEXT = 1000, 20_000
+
+# `python -m benchmarks.checker fit` prints these. In order: the intercept, the log odds of
+# entailment and of contradiction, and the question's own features.
+TRIPLE_WEIGHTS = (-3.492, 0.305, -0.066, 1.551, 0.273, 1.792, 0.562)
+SENTENCE_WEIGHTS = (-1.887, 0.113, -0.19, -1.161, -0.501, -1.0, 2.026)
+
+Pair = tuple[Sequence[Labels], str]
+"""Triples and a text."""
+Odds = Callable[[Sequence[tuple[str, str]]], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    triple: Labels
+    said: bool
+    probability: float
+
+
+@dataclass(frozen=True)
+class Span:
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Judgement:
+    coverage: float
+    """How much of the triples the text says: the mean of their probabilities."""
+    support: float
+    """How much of the text the triples bear out: its sentences' probabilities, by their length."""
+    score: float
+    """The geometric mean of the two."""
+    triples: list[Verdict]
+    unsupported: list[Span]
+
+
+@dataclass(frozen=True)
+class Checker:
+    entailment: Odds
+
+    @classmethod
+    def load(cls, model: str | None = None, device: str = "auto") -> "Checker":
+        """`model` is an NLI model's name on Hugging Face, or its folder."""
+        require_extra("The checker")
+        from model.metrics.checker.entailment import Entailment
+
+        return cls(Entailment(model or MODEL, device))
+
+    def judge(self, pairs: Sequence[Pair]) -> list[Judgement]:
+        for number, (triples, text) in enumerate(pairs, 1):
+            if not 0 < len(triples) <= MOST_TRIPLES or len(text) > LONGEST_TEXT:
+                raise TriplepointError(
+                    f"Text {number} has {len(triples):,} triples and {len(text):,} characters. The "
+                    f"checker takes 1 to {MOST_TRIPLES:,} triples and up to {LONGEST_TEXT:,} "
+                    "characters. Split it, or leave it out."
+                )
+        progress = Progress("Checking", len(pairs), "texts")
+        judgements: list[Judgement] = []
+        for start in range(0, len(pairs), TEXTS_AT_ONCE):
+            cases = [Case(*pair) for pair in pairs[start : start + TEXTS_AT_ONCE]]
+            rows = self.features([question for case in cases for question in case.questions])
+            ends = np.cumsum([len(case.questions) for case in cases])
+            judgements += map(Case.judgement, cases, np.split(rows, ends[:-1]))
+            progress.advance(len(cases))
+        return judgements
+
+    def features(self, questions: Sequence[Question]) -> np.ndarray:
+        """A row for each question, in the order of the weights."""
+        # With their accents, the model would take "Lodz" to contradict "Łódź".
+        odds = self.entailment([(anyascii(q.premise), anyascii(q.hypothesis)) for q in questions])
+        rows = [(1, *own, *q.features) for own, q in zip(odds, questions, strict=True)]
+        return np.array(rows, float).reshape(-1, len(TRIPLE_WEIGHTS))
+
+
+class Case:
+    """One text with its triples. It has a question for each triple, then for each sentence."""
+
+    def __init__(self, triples: Sequence[Labels], text: str) -> None:
+        self.triples, self.alignment = triples, Alignment(triples, text)
+        self.sentences = self.alignment.sentences()
+        self.questions = [
+            *(about_triple(t, self.alignment, self.sentences) for t in triples if self.sentences),
+            *(about_sentence(places, triples, self.alignment) for places in self.sentences),
+        ]
+
+    def judgement(self, features: np.ndarray) -> Judgement:
+        if not self.sentences:
+            return Judgement(0, 0, 0, [Verdict(triple, False, 0) for triple in self.triples], [])
+        said = _sigmoid(features[: len(self.triples)] @ TRIPLE_WEIGHTS).tolist()
+        supported = _sigmoid(features[len(self.triples) :] @ SENTENCE_WEIGHTS)
+        coverage = sum(said) / len(said)
+        support = float(np.average(supported, weights=list(map(len, self.sentences))))
+        verdicts = [Verdict(t, p >= 0.5, p) for t, p in zip(self.triples, said, strict=True)]
+        doubted = (s for s, p in zip(self.sentences, supported, strict=True) if p < 0.5)
+        spans = [span for sentence in doubted for span in self._blamed(sentence)]
+        return Judgement(coverage, support, (coverage * support) ** 0.5, verdicts, spans)
+
+    def _blamed(self, sentence: range) -> list[Span]:
+        """The runs of words that the input lacks. With none, the whole sentence is at fault."""
+        alignment, strays = self.alignment, set(self.alignment.strays)
+        runs = [list(run) for stray, run in groupby(sentence, strays.__contains__) if stray]
+        named = [run for run in runs if any(map(alignment.is_name_or_number, run))]
+        places = [range(run[0], run[-1] + 1) for run in named or runs] or [sentence]
+        spans = map(alignment.span, places)
+        return [Span(start, end, alignment.text[start:end]) for start, end in spans]
+
+
+def _sigmoid(logits: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-logits))
