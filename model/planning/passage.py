@@ -13,7 +13,7 @@ from pipeline.english.sentences import Phrase, Sentence, arrange
 from pipeline.english.subject import Subject
 from pipeline.format.input import Input
 from pipeline.format.tokens import detokenise
-from pipeline.names import without_bracket
+from pipeline.names import spelt_out, without_bracket
 
 _PLACES = (("in",), ("from",))
 
@@ -90,7 +90,7 @@ def _listing(source: Input, facts: Iterable[Fact], opens: bool) -> list[Passage]
             if triple.datatype
             else source.label_of(triple.object)
         )
-        label = source.label_of(triple.predicate)
+        label = spelt_out(source.label_of(triple.predicate))
         owner = [] if triple.subject == source.item else [source.label_of(triple.subject), ","]
         words = [Word(text, text) for text in owner]
         words += [Word(label, label[0].upper() + label[1:], None, number), Word(":", ":")]

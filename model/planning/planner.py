@@ -1,10 +1,12 @@
 """Content selection: the facts that the corpus's writers would mention, in their order."""
 
 import json
+import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +14,8 @@ from model.system import Facts
 from pipeline.english import values
 from pipeline.english.extract import Found
 from pipeline.english.facts import Description, Fact, Learnt, describe
-from pipeline.english.frames import frame
+from pipeline.english.frames import ASIDE, frame
+from pipeline.english.values import Value
 from pipeline.format.input import Input
 
 LEAST_RATE = 0.08
@@ -34,8 +37,10 @@ class Habit(NamedTuple):
 
     inputs: int
     mentions: int
+    framed: int
+    """The mentions in one of its frames. Only these tell where such a phrase belongs."""
     offsets: int
-    """The sum, over its mentions, of the characters before them."""
+    """The sum, over those, of the characters before them."""
 
 
 @dataclass(frozen=True)
@@ -83,9 +88,10 @@ class Planner:
             has_wording = relation.is_listed or relation.name in self.frames
             is_wanted = rate >= (LEAST_RATE if has_wording else LEAST_UNLISTED_RATE)
             is_spare = len(chosen) < (FEWEST if has_wording else 1)
-            # An odd predicate that repeats another's value is mostly a duplicate of it.
+            # A date or an odd predicate that repeats another's value is mostly a duplicate of it.
             said = {value.text for each in chosen for value in each.values}
-            is_echo = not has_wording and any(value.text in said for value in fact.values)
+            may_echo = not has_wording or fact.values[0].shape.has_year
+            is_echo = may_echo and any(value.text in said for value in fact.values)
             if not relation.is_detail and not is_echo and (is_wanted or is_spare):
                 chosen.append(_shortened(fact))
         if not chosen and not description.subject.nouns:  # a detail is better than no text
@@ -109,7 +115,11 @@ class Planner:
 
     def _ordered(self, facts: list[Fact], description: Description) -> list[Fact]:
         """In the order of the corpus's texts, but with the dated ones in the order of time."""
-        ordered = sorted(facts, key=lambda fact: self._position(fact, description))
+        facts = sorted(facts, key=lambda fact: fact.relation.rank)
+        offsets, offset = {}, math.inf
+        for fact in reversed(facts):  # one with no habit stays before its neighbour in rank
+            offsets[fact] = offset = self._offset(fact, description) or offset
+        ordered = sorted(facts, key=lambda fact: (_part_of_text(fact), offsets[fact]))
         dated = [fact for fact in ordered if _is_event(fact)]
         in_time = iter(sorted(dated, key=lambda f: (int(f.values[0].modifier), f.relation.rank)))
         return [next(in_time) if fact in dated else fact for fact in ordered]
@@ -122,24 +132,34 @@ class Planner:
                 rate = (habit.mentions + PRIOR_WEIGHT * rate) / (habit.inputs + PRIOR_WEIGHT)
         return rate
 
-    def _position(self, fact: Fact, description: Description) -> tuple[bool, float]:
+    def _offset(self, fact: Fact, description: Description) -> float | None:
+        """How far into a text its phrase usually stands, in characters."""
         for key in (_with_class(fact.relation.name, description), fact.relation.name):
             habit = self.habits.get(key)
-            if habit and habit.mentions >= PRIOR_WEIGHT // 2:
-                return False, habit.offsets / habit.mentions
-        return True, fact.relation.rank
+            if habit and habit.framed >= PRIOR_WEIGHT // 2:
+                return habit.offsets / habit.framed
+        return None
 
 
 def learn_habits(texts: Iterable[tuple[Description, list[Found]]]) -> dict[str, Habit]:
-    totals: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
+    totals: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0, 0])
     for description, found in texts:
-        starts = {each.phrase.fact.relation.name: each.spans[0][0] for each in found}
+        mentions = {each.phrase.fact.relation.name: each for each in found}
         for name in {fact.relation.name for fact in description.facts}:
             for key in (name, _with_class(name, description)):
                 totals[key][0] += 1
-                totals[key][1] += name in starts
-                totals[key][2] += starts.get(name, 0)
+                totals[key][1] += name in mentions
+                if name in mentions and mentions[name].is_framed:
+                    totals[key][2] += 1
+                    totals[key][3] += mentions[name].spans[0][0]
     return {key: Habit(*counts) for key, counts in totals.items() if counts[0] > 2}
+
+
+def _part_of_text(fact: Fact) -> int:
+    """0 for what can stand before the class's noun, 2 for a place of death, else 1."""
+    if any(each.role == ASIDE or each.text == "{adjective} *" for each in fact.frames):
+        return 0
+    return 2 if fact.relation.name == "death place" else 1
 
 
 def _is_event(fact: Fact) -> bool:
@@ -157,8 +177,15 @@ def _shortened(fact: Fact) -> Fact:
     """Of several dates or amounts, which disagree, the first. Of a long list, its start."""
     if fact.values[0].kind != values.NAME:
         return fact.only(fact.values[:1])
-    if fact.relation.name in ("birth place", "death place"):
-        return fact.only([*{value.shape.level: value for value in reversed(fact.values)}.values()])
+    if fact.clause.is_chain:
+        return fact.only(_one_chain(fact.values))
     if fact.relation.name == "genre":
         return fact.only(fact.values[:2])
     return fact.only(fact.values[:CUT_LIST]) if len(fact.values) > LONGEST_LIST else fact
+
+
+def _one_chain(places: Sequence[Value]) -> list[Value]:
+    """The smallest places, and those above them up to a level that has several, and so is vague."""
+    ordered = sorted(places, key=lambda place: place.shape.level)
+    first, *above = (list(some) for _, some in groupby(ordered, lambda place: place.shape.level))
+    return first[:CUT_LIST] + [some[0] for some in takewhile(lambda some: len(some) == 1, above)]

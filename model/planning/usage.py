@@ -123,7 +123,7 @@ def _aligned_words(counts: Counts) -> dict[str, frozenset[str]]:
 
 
 def _cues(counts: Counts, reworded: dict[str, int]) -> dict[str, frozenset[str]]:
-    """A value's own words if most of its texts have one. Else, as for `yes`, the predicate's too."""
+    """A value's own words, and if few of its texts have one, as for `yes`, the predicate's."""
     totals = _totals(counts)
     own = _grouped(link for link, count in counts.items() if count >= CUE_SHARE * totals[link[1]])
     cues = {}

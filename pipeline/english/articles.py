@@ -4,18 +4,18 @@ import re
 from functools import lru_cache
 
 from pipeline.english.kinds import PERSON, SPECIES, WORK
-from pipeline.english.words import word_set
+from pipeline.english.words import DEMONYMS, word_set
 
 _NAMES = re.compile(
     r"(?:United (?:States|Kingdom|Arab Emirates|Nations)(?: of .*)?|Netherlands|Philippines"
     r"|Bahamas|Maldives|Gambia|BBC|FBI|CIA|Bronx|Caribbean|Arctic|Middle East|Himalayas|Andes"
     r"|Pyrenees|Danube|Rhine|Thames|Seine|Nile|Elbe|Yangtze|Volga|Sahara|Balkans|Americas|Vatican"
-    r"|(?:North|South|East|West|Mid|Central)\w* United States|River \w+|\d+(?:st|nd|rd|th) .*"
-    r"|\d{4}(?:–\d+)? .*)$"
+    r"|(?:North|South|East|West|Mid|Central)\w* United States|River \w+|\d+(?:st|nd|rd|th) (?!Century).*"
+    r"|\d{4}(?:–\d+)? .+ .+)$"
 )
 # A name that ends in one of these, or whose "of" follows one.
 _HEADS = word_set(
-    "academy administration agency alliance alps archipelago army assembly association authority "
+    "administration agency alliance alps archipelago army assembly association authority "
     "award basin brigade campaign championship coast commission committee confederation "
     "conference congress corporation corps council cup delta department desert division dynasty "
     "empire federation fleet force forces foundation front highlands institute islands kingdom "
@@ -25,7 +25,8 @@ _HEADS = word_set(
     "wars coalition company canal strait gulf region zone line area"
 )
 _BEFORE_OF = _HEADS | word_set(
-    "archdiocese bank battle bay board borough bureau canton cathedral church city college "
+    "academy archdiocese "
+    "bank battle bay board borough bureau canton cathedral church city college "
     "commonwealth county crown diocese district duchy faculty government house invasion isle "
     "legion library municipality office order parliament principality province school siege state "
     "treaty university"
@@ -33,9 +34,9 @@ _BEFORE_OF = _HEADS | word_set(
 # Names with a unique bearer, where most take "the": leagues, parties, wars and awards.
 _BARE = re.compile(
     r"World War|Operation |Major League|Minor League|Liga |Ligue |La |Serie |Segunda |Primera "
-    r"|Route |Line |.* Time$|.* (?:\d+|[A-Z]|One|Two)$|UTC"
+    r"|Route |Line |.* Time$|.* & |.* (?:\d+|[A-Z]|One|Two)$|UTC"
 )
-_CLUB = re.compile(r"\b(?:F\.?C|C\.?F|S\.?C|A\.?F\.?C|HC|HK|IF|IK|United|City|Club)\b")
+_CLUB = re.compile(r"\b(?:F\.?C|C\.?F|S\.?C|A\.?F\.?C|HC|HK|IF|IK|United|Club)\b")
 _TEAM = re.compile(r".+ \w*(?:[^su]s|ous|Sox|Lightning|Avalanche|Wild|Heat|Jazz|Magic|Thunder)$")
 
 
@@ -61,7 +62,9 @@ def takes_the(name: str, sort: str) -> bool:
 
 
 def usually_takes_the(name: str) -> bool:
-    return not (name.startswith(("The ", "the ")) or _BARE.match(name))
+    return bool(_NAMES.match(name)) or not (
+        name.startswith(("The ", "the ")) or _BARE.match(name) or name in DEMONYMS
+    )
 
 
 def is_plural_team(name: str) -> bool:

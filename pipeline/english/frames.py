@@ -20,6 +20,7 @@ _FITS: dict[str, Callable[[Shape], bool]] = {
     "year": lambda shape: shape.has_year,
     "number": lambda shape: shape.kind == values.AMOUNT,
     "place": lambda shape: shape.level > 0,
+    "area": lambda shape: shape.kind == values.NAME and not shape.is_venue,
     "venue": lambda shape: shape.is_venue,
     "adjective": lambda shape: shape.has_adjective,
     "yes": lambda shape: shape.kind == values.YES,
@@ -60,6 +61,11 @@ class Frame:
         return ()
 
     @cached_property
+    def is_chain(self) -> bool:
+        """Whether its values are places, which run from the smallest to the largest."""
+        return self.placeholder in ("place", "places", "area")
+
+    @cached_property
     def is_bare(self) -> bool:
         """Whether its reduced form starts with a preposition: "(a school) in"."""
         return bool(self.reduced) and self.reduced[0] in PREPOSITIONS - {"with"}
@@ -70,7 +76,7 @@ class Frame:
         words = self.before
         if self.role == POSSESSIVE:
             noun = " ".join(words[1:-1])
-            endings = (" is", " was", "s are", "s were", "s include")
+            endings = (" is", " was", " are", " were", " include", "s are", "s were", "s include")
             return tuple(f" {noun}{ending}".lower() for ending in endings)
         if len(words) > 1 and words[0] in ("be", "was", "has/had"):
             words = words[2:] if words[1] in ("a", "an") and words[2:] else words[1:]

@@ -40,7 +40,7 @@ def values_in(fact: Fact, frame: Frame) -> list[Piece]:
     """The fact's values as the frame's placeholder wants them, and the frame's words after it."""
     if frame.placeholder in ("yes", "no"):
         return []
-    if frame.placeholder in ("place", "places"):
+    if frame.is_chain:
         return _places(fact)
     written: dict[tuple[str, str], Value] = {}
     for value in fact.values:

@@ -40,6 +40,8 @@ def _opening(subject: Subject, phrases: Sequence[Phrase]) -> list[Piece]:
         pieces += [*_joined([reduced.pop(0)]), COMMA]
     pieces += _joined(reduced)
     if verbs := [p for p in phrases if p.frame.role == frames.VERB and not p.is_reduced]:
+        if reduced and any("," in piece.text for piece in pieces[-3:]):
+            pieces.append(COMMA)  # "born in Lima, Ohio, who"
         pieces.append(Piece("who" if subject.sort == kinds.PERSON else "that"))
         pieces += _verb_phrases(subject, verbs, many=False)
     return pieces
@@ -99,10 +101,12 @@ def _joined(phrases: Sequence[Led]) -> list[Piece]:
     items: list[list[Piece]] = []
     previous: tuple[str, ...] = ()
     for phrase, words in sorted(phrases, key=lambda each: verbs.index(each[1][:-1])):
-        if _shares_verb(previous, words):  # "was born on 1 May 1901 in Vienna"
-            items[-1] += _pieces(phrase, words[-1:])
-        else:
+        if not _shares_verb(previous, words):
             items.append(_pieces(phrase, words))
+        elif previous[-1] == words[-1] or "at" in (previous[-1], words[-1]):
+            items[-1] += [AND, *_pieces(phrase, words[-1:])]  # "plays at Elm Park and in Serie D"
+        else:
+            items[-1] += _pieces(phrase, words[-1:])  # "was born on 1 May 1901 in Vienna"
         previous = words
     # "was written by Roe and directed by Poe", "has a population of 9 and an area of 2 hectares"
     starts = {(first.text, second.text in ("a", "an")) for first, second, *_ in items}
@@ -117,7 +121,7 @@ def _joined(phrases: Sequence[Led]) -> list[Piece]:
 
 
 def _shares_verb(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    if not one or one[:-1] != other[:-1] or one[-1] == other[-1]:
+    if not one or one[:-1] != other[:-1]:
         return False
     has_verb = one[:-1] not in ((), ("is",), ("was",)) and "a" not in one and "an" not in one
     return has_verb and PREPOSITIONS.issuperset([one[-1], other[-1]])
@@ -128,6 +132,8 @@ def _pieces(phrase: Phrase, words: tuple[str, ...]) -> list[Piece]:
     fact, frame, _ = phrase
     if words[-1] == "on" and fact.values[0].kind == values.PERIOD:
         words = (*words[:-1], "in")
+    elif fact.values[1:] and "the" in words[:-1] and words[-1] not in PREPOSITIONS:
+        words = (*words[:-1], plural(words[-1]))  # "is in the families"
     return [Piece(word, fact) for word in words] + values_in(fact, frame)
 
 

@@ -21,7 +21,7 @@ whose wording the other's presence allows."""
 # What describes a page or a record, or repeats the entity's name, and not the entity.
 _METADATA = re.compile(
     r"wiki ?page.*|.*\b(?:thumbnail|depiction|image|logo|flag|picture|photo|signature|caption|map"
-    r"|icon|url|uri|homepage|website|webpage|template)\b.*|abstract|comment|description|text"
+    r"|icon|url|uri|homepage|website|webpage|template)\b.*|abstract|comment|text"
     r"|(?:pref |alt |given |family |first |last |sur)?(?:name|label)|same as|see also"
     r"|(?:is )?primary topic(?: of)?|was derived from|is defined by|page|date modified|modified"
     r"|.*main category|commons .*|described by source|different from|on focus list .*|hypernym"
@@ -32,7 +32,8 @@ _DETAIL = re.compile(
     r".*\b(?:(?:long|full) name|id|ids|identifier|code|isbn|issn|isni|oclc|lcc|lccn|dcc"
     r"|doi|sku|reference|title"
     r"|abbreviation|icd\d+|pubchem|omim|latitude|longitude|coordinates?|telephone|email)\b.*"
-    r"|(?!number of).*number|type|instance of|gender|sex(?: or gender)?|time|.* (?:system|as of)"
+    r"|(?!number of).*number|type|instance of|occupation|emedicine .*"
+    r"|gender|sex(?: or gender)?|time|.* (?:system|as of)"
 )
 _OPAQUE = re.compile(r"[a-z]{0,4}[ -]?\d{2,}|p\d|[0-9a-f-]{20,}")
 _SORTS = {kinds.PERSON, kinds.WORK, kinds.PLACE}

@@ -48,6 +48,8 @@ def arrange(subject: Subject, groups: Iterable[Sequence[Phrase]], opens: bool) -
 
 def _opening(subject: Subject, phrases: list[Phrase]) -> list[Phrase]:
     """Brackets and modifiers; then reduced phrases, a relative clause, or for a person both."""
+    if any(phrase.frame.role == frames.ASIDE for phrase in phrases):
+        phrases = list(map(_in_brackets, phrases))  # not "(born 1878) was a poet who died in 1963"
     before = {
         p.frame: p for p in reversed(phrases) if p.frame.role in (frames.ASIDE, frames.MODIFIER)
     }
@@ -55,15 +57,22 @@ def _opening(subject: Subject, phrases: list[Phrase]) -> list[Phrase]:
     # A bare preposition goes first: after "directed by Roe", "in Ohio" would be about Roe.
     reduced = [p for p in rest if p.frame.is_bare][:1]
     reduced += [p for p in rest if p.frame.reduced and not p.frame.is_bare]
+    if sum(not phrase.frame.is_bare for phrase in reduced) > 1:  # not "built by Roe and with a"
+        reduced = [p for p in reduced if p.frame.reduced[0] != "with"]
     verbs = [p for p in rest if p not in reduced and p.frame.is_clause]
     if subject.sort == kinds.PERSON and verbs:
         # "Who" may follow a place, but after "trained by Roe" it would mean Roe.
-        reduced = [p for p in reduced if p.frame.placeholder in ("place", "places")][:1]
+        reduced = [p for p in reduced if p.frame.is_chain][:1]
         verbs = [p for p in rest if p not in reduced and p.frame.is_clause]
     elif reduced:
         verbs = []
     after = [Phrase(fact, frame, True) for fact, frame, _ in reduced] + verbs
     return [*before.values(), *_within_limits(after)]
+
+
+def _in_brackets(phrase: Phrase) -> Phrase:
+    aside = next((frame for frame in phrase.fact.frames if frame.role == frames.ASIDE), None)
+    return Phrase(phrase.fact, aside) if aside else phrase
 
 
 def _clauses(subject: Subject, phrases: list[Phrase]) -> list[Phrase]:
@@ -84,7 +93,7 @@ def _clauses(subject: Subject, phrases: list[Phrase]) -> list[Phrase]:
 def _within_limits(phrases: list[Phrase]) -> list[Phrase]:
     values = 0
     for count, phrase in enumerate(phrases):
-        values += min(len(phrase.fact.values), 2 if "place" in phrase.frame.placeholder else 99)
+        values += min(len(phrase.fact.values), 2 if phrase.frame.is_chain else 99)
         if count == MOST_PHRASES or (count and values > MOST_VALUES):
             return phrases[:count]
     return phrases

@@ -30,7 +30,8 @@ _ROLES = {
 }
 _PRONOUNS = {"male": ("he", "his"), "female": ("she", "her")}
 _VAGUE = word_set("person place settlement organisation organization work event building product")
-_JOB = re.compile(r"(?:er|or|ist|ian|[ae]nt|man|eur|ete|ot|ess)$")
+# An occupation such as "acting" or "law" is no noun for a person.
+_ACTIVITY = re.compile(r"(?:ing|[^s]s|y|ion|ure|ment|ism|ness|ce|ic|ine|law|art|ball|film|radio)$")
 # Things whose names take "the": "the Ford Escort", "the Rhine".
 _MODELS = word_set(
     "aircraft airliner helicopter automobile car locomotive weapon gun rifle pistol missile tank "
@@ -40,12 +41,14 @@ _NAMED_ALONE = re.compile(r" (?:Creek|Brook|Run|Burn|Beck)$")
 _DESCRIBED = re.compile(r" (?:road|motorway|line|railway|language|languages|people|team)$|Journal")
 # A description is a noun phrase after "is a" unless it ranks, dates or lists.
 _DESCRIPTION = re.compile(
-    r"(?!.*\b(?:\w+est|most|first|capital|Wiki\w+|one)\b)[^\W\d_][\w'-]*(?: [^\W\d_][\w'-]*){0,5}"
+    r"(?!.*\b(?:[a-z]+est|most|first|capital|Wiki\w+|one)\b|[Aa]n? |[Tt]he )"
+    r"[^\W\d_][\w'-]*(?: [^\W\d_][\w'-]*){0,5}"
 )
 _PERSONAL_NAME = re.compile(r"(?:[^\W\d_][\w.'’-]* ){1,3}([^\W\d_][\w'’-]+)")
 # Names whose last word is no surname: they start with a title or with the family name.
 _NO_SURNAME = re.compile(
-    r"\b(?:of|the|The|El|al|bin|ibn|van|Van|von|de|De|da|di|del|la|le|der|[IVX]+$|Jr|Sr)\b|-[a-z]"
+    r"\b(?:of|the|The|El|al|bin|ibn|van|Van|von|"
+    r"[dD][aei]|[dD]el(?:la)?|[lL][ae]|der|[IVX]+$|Jr|Sr)\b|-[a-z]"
     r"|^(?:King|Queen|Prince|Princess|Emperor|Empress|Pope|Saint|Lady|Lord|Big|Lil|Little|DJ|MC"
     r"|Kim|Park|Lee|Choi|Li|Wang|Zhang|Liu|Chen|Yang|Huang|Zhao|Wu|Zhou|Xu|Yu|Sun|Lin|Nguy\w+) "
 )
@@ -112,7 +115,7 @@ def _noun(text: str) -> Value:
 def _is_job(value: Value) -> bool:
     word = kinds.head_word(value.text)
     is_job = kinds.sort_of(word) == kinds.PERSON or (
-        kinds.sort_of(word) == kinds.OTHER and _JOB.search(word)
+        kinds.sort_of(word) == kinds.OTHER and not _ACTIVITY.search(word)
     )
     return bool(is_job) and value.kind == NAME and word in value.text and word != "military"
 

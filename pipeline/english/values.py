@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pipeline.english import kinds
-from pipeline.english.words import DEMONYMS, common_noun, label_words, plural
+from pipeline.english.words import DEMONYMS, REGIONS, common_noun, label_words, plural
 from pipeline.format import literals
 from pipeline.format.tokens import MONTHS, NUMBER, YEAR
 from pipeline.names import without_bracket
@@ -37,7 +37,7 @@ _GENERIC_HEAD = re.compile(
 _CONTINENT = re.compile(
     r"(?:\w+ )?(?:Asia|Europe|Africa|America|Oceania|Antarctica|Ocean)|Caribbean"
 )
-_ADJECTIVES = frozenset(DEMONYMS.values())
+_ADJECTIVES = {each + end: each for each in DEMONYMS.values() for end in ("", "s", " people")}
 _UNIT_TYPE = "http://dbpedia.org/datatype/"
 # A larger unit for a large amount: from how much, the factor, and its name.
 _LARGER_UNITS = {
@@ -82,6 +82,7 @@ class Value:
         """As the object of this triple, whose predicate may tell what level of place it is."""
         shape = self.shape
         is_open = self.sort in (kinds.NONE, kinds.PLACE) and shape.level not in (COUNTY, COUNTRY)
+        is_open &= not (self.adjective and not shape.level)  # "Austrians" is no place
         if level and is_open and shape.kind == NAME and (level > COUNTY or not shape.level):
             shape = shape._replace(level=level, is_venue=False)
         return Value(
@@ -135,15 +136,10 @@ def _name(label: str, name: str, noun: str | None, common: bool) -> Value | None
     if len(name) > LONGEST_NAME or _DEBRIS.search(name):
         return None
     sort, word = kinds.sort_of(noun), kinds.head_word(noun or "")
-    # "Acre" with the class City is a name, whatever predicate points at it.
-    is_name = (
-        sort not in (kinds.NONE, kinds.OTHER)
-        and " " not in name
-        and kinds.sort_of(name) == kinds.OTHER
-    )
-    text = common_noun(name) if common and not is_name and label not in DEMONYMS else name
+    is_name = label in DEMONYMS or label in REGIONS or name.count(" ") > 2
+    text = common_noun(name) if common and not is_name else name
     modifier = _GENERIC_HEAD.sub("", text) if " " in text else text
-    adjective = DEMONYMS.get(label) or (name if name in _ADJECTIVES else "")
+    adjective = DEMONYMS.get(label) or _ADJECTIVES.get(name, "")
     words = name.lower().partition(", ")[0].split()
     level = _level(label, words, word) if sort in (kinds.PLACE, kinds.NONE) else 0
     short = name.partition(", ")[0] if level else ""
@@ -157,6 +153,8 @@ def _name(label: str, name: str, noun: str | None, common: bool) -> Value | None
 
 
 def _level(label: str, words: list[str], class_word: str) -> int:
+    if label in REGIONS:
+        return REGION
     if label in DEMONYMS:
         return COUNTRY
     if _CONTINENT.fullmatch(label):

@@ -16,18 +16,23 @@ PREPOSITIONS = word_set(
     "during for from in inside into near of off on over since through to under until upon via with "
     "within"
 )
-DEMONYMS = dict(
-    entry.split(":")
-    for entry in re.split("; |\n", Path(__file__).with_name("countries.txt").read_text("utf-8"))
-    if entry
-)
+
+
+def _entries(file: str) -> list[str]:
+    return re.split("; |\n", Path(__file__).with_name(file).read_text("utf-8").strip())
+
+
+REGIONS = frozenset(_entries("regions.txt"))
+"""States and provinces that graphs often name with no class, or with a town's."""
+DEMONYMS = dict(entry.split(":") for entry in _entries("countries.txt"))
 """Each country's adjective, which is empty where none is in common use."""
 
 _PROPER = {demonym.split()[0] for demonym in DEMONYMS.values() if demonym} | word_set(
     "African Anglican Arab Arabic Asian Baptist Baroque Bollywood Buddhist Byzantine Canadian "
     "Caribbean Catholic Celtic Chicago Christian Christianity Christmas Confucian Darwinian "
-    "Delta Detroit European Formula Gaelic Gothic Hindu Internet Islam Islamic Jesuit Jewish "
-    "Keynesian Latin Lutheran Marxism Marxist Methodist Muslim Nashville Nazism Nordic Olympic "
+    "Delta Detroit European Formula Gaelic Gothic Hindu Internet Islam Islamic J Jesuit Jewish "
+    "K Keynesian Korean "
+    "Latin Lutheran Marxism Marxist Methodist Muslim Nashville Nazism Nordic Olympic "
     "Protestant Quaker Renaissance Roman Romanesque Southern Texas Victorian Western Zionism"
 )
 _IRREGULAR_PLURALS = {"child": "children", "person": "people", "alumnus": "alumni"}
