@@ -14,6 +14,7 @@ from triplepoint.commands.evaluate import evaluate
 from triplepoint.commands.export import export
 from triplepoint.commands.inspect import inspect
 from triplepoint.commands.score import score
+from triplepoint.commands.study import study
 from triplepoint.commands.summarise import summarise
 from triplepoint.commands.train import train
 from triplepoint.commands.view import view
@@ -26,6 +27,7 @@ app = typer.Typer(
 )
 for command in (demo, train, summarise, evaluate, score, check, inspect, view, export, cache):
     app.command()(command)
+app.add_typer(study, name="study")
 
 
 def _print_version(is_asked: bool) -> None:

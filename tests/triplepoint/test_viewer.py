@@ -1,21 +1,18 @@
 """The viewer's server over real sockets, and its page in headless Chromium."""
 
-import shutil
 import signal
 import subprocess
 import sys
-import threading
-from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import quote
 
 import pytest
 import requests
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from model.run import Run, train
 from pipeline.errors import TriplepointError
-from pipeline.names import DBO
+from pipeline.names import DBO, DBR
 from tests.model.pointer_runs import trained_run
 from tests.pipeline.webnlg_files import write_release
 from tests.triplepoint.corpora import (
@@ -23,55 +20,21 @@ from tests.triplepoint.corpora import (
     NAMES,
     SCRIPT,
     VILLAGE,
+    numbered,
+    row,
     small_corpus,
+    write_small_corpus,
     write_webnlg_corpus,
 )
 from triplepoint import open_corpus
 from triplepoint.web.server import listen
 from triplepoint.web.viewer.app import create_app
-from triplepoint.web.viewer.trace import Tracer
-
-OFFLINE = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-]
-expect.set_options(timeout=20_000)
+from triplepoint.web.viewer.trace import trace_example
 
 
 @pytest.fixture(scope="module")
 def small(once, demo_corpus):
     return small_corpus(once, demo_corpus)
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    if not (path := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
-
-
-@pytest.fixture
-def visit(chromium):
-    """Serve a corpus and open its page. A script error, alert or outside request fails the test."""
-    faults = []
-
-    def open_page(folder, address="", run=None, width=1300):
-        corpus = open_corpus(folder)
-        server = listen(create_app(corpus, run and Tracer(corpus, Run.load(run, "cpu"))), 0)
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        stack.callback(server.shutdown)
-        url = f"http://127.0.0.1:{server.port}/"
-        page = stack.enter_context(chromium.new_page(viewport={"width": width, "height": 900}))
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: faults.append(dialog))
-        page.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
-        page.goto(f"{url}#{address}")
-        return page
-
-    with ExitStack() as stack:
-        yield open_page
-    assert not faults
 
 
 def test_the_command_serves_loopback_and_no_other_name(small):
@@ -111,7 +74,7 @@ def test_a_system_without_attention_is_traced_on_another_corpus(small, demo_corp
     train(demo_corpus, tmp_path / "run", "retrieval")
     corpus, run = open_corpus(small), Run.load(tmp_path / "run", "cpu")
     position = corpus.positions("Žarn Dol")
-    phrases = Tracer(corpus, run).trace(position[0])["phrases"]
+    phrases = trace_example(run, corpus, position[0])["phrases"]
     (row,) = corpus.rows(corpus.index.entries(position))
     assert "".join(p["text"] for p in phrases) == run.generate(row, corpus.folder.lexicon)[0].text
     assert not any(phrase.get("attention") for phrase in phrases)
@@ -126,7 +89,7 @@ def test_pointing_lights_phrase_triple_and_slot(visit, small):
     expect(page.locator("#wires path")).to_have_count(1)
 
     page.locator("[data-slot='5'].slot").hover()
-    expect(page.locator(".phrase.lit")).to_have_text(["1204", "1204", "[ext_5]", "[ext_5]"])
+    expect(page.locator(".phrase.lit")).to_have_text(["1204"] * 3 + ["[ext_5]"] * 2)
     page.locator(".triple .number").nth(1).hover()
     expect(page.locator("#original .lit")).to_have_text("hamlet")
     page.locator(".triple .number").nth(3).hover()
@@ -151,7 +114,7 @@ def test_search_paging_and_permalinks(visit, small):
     page.keyboard.type("zarn")
     expect(page.locator("#list .name")).to_have_text(["Žarn Dol"])
     page.get_by_role("searchbox").fill("bare")
-    expect(page.locator("main")).to_contain_text("it has no mapping-based triple")
+    expect(page.locator("main")).to_contain_text("Because it has no triple")
     page.get_by_label("Split").select_option("train")
     expect(page.locator("main")).to_contain_text("No example matches")
 
@@ -203,3 +166,85 @@ def test_a_runs_words_show_their_origin(visit, once, demo_corpus):
     assert shown == pytest.approx(copy.attention, abs=0.006)
     page.locator("#generated .text").first.hover()
     expect(page.locator("#reading")).to_contain_text("Generated from the vocabulary · p_gen")
+
+
+def test_each_triple_of_a_runs_text_has_a_colour_of_its_own(visit, demo_corpus, tmp_path):
+    things = [f"Thing{letter}" for letter in "ABCDEFGHIJKLMN"]
+    triples = [(f"{name.lower()}Link", DBR + name) for name in things]
+    slots = [form for name in things for form in (name, None)]
+    many = row("Hub", "Hub has ThingB.", triples, slots, [("ThingB", DBR + "ThingB", 3, 2)])
+    page = visit(write_small_corpus(demo_corpus, tmp_path / "many", [many]), run="plain")
+    expect(page.locator("#generated .copied").first).to_be_visible()
+
+    def colours(selector):
+        read = (
+            "e => [e.closest('[data-triple]').dataset.triple, getComputedStyle(e).backgroundColor]"
+        )
+        return dict(page.locator(selector).evaluate_all(f"all => all.map({read})"))
+
+    words, rows = colours(".summary .copied"), colours(".triple .number")
+    assert words.items() <= rows.items()
+    assert len(set(words.values())) == len(words) > 2
+    distinct = "async () => { const hue = (await import('./static/phrases.js')).palette();"
+    distinct += "return new Set(Array.from({length: 40}, (_, i) => hue(i + 1))).size }"
+    assert page.evaluate(distinct) == 40
+
+    page.locator("#generated .phrase.predicate").first.hover()
+    expect(page.locator("#reading")).to_contain_text("The predicate of triple")
+    expect(page.locator(".triple.lit .predicate.lit")).to_have_count(1)
+    expect(page.locator(".slot.lit")).to_have_count(0)
+
+
+def test_a_click_shows_only_that_very_entitys_forms(visit, demo_corpus, tmp_path):
+    rows = [row("Tor", "Tor.", [("country", DBR + "NORVIA")], ["NORVIA", None], [])]
+    page = visit(write_small_corpus(demo_corpus, tmp_path / "cased", rows))
+    page.locator(".term").click()
+    expect(page.locator("#forms")).to_contain_text("No training summary links to it")
+
+
+def test_the_supported_text_stands_beside_what_was_cut(visit, small):
+    page = visit(small, "entity=dbr:Žarn_Dol")
+    expect(page.locator("#supported p")).to_have_text(VILLAGE["supported"][0]["text"])
+    expect(page.locator("#original [data-cut]")).to_have_text(["🏔", "on the", "Aal"])
+    page.locator("#supported").get_by_text("1204").hover()
+    expect(page.locator(".triple.lit")).to_contain_text("dbo:foundingYear")
+
+
+def test_opaque_iris_are_shown_by_their_labels(visit, demo_corpus, tmp_path):
+    rows = [numbered("Q1", "Ida Marr"), numbered("Q2", "Ola Venn")]
+    page = visit(write_small_corpus(demo_corpus, tmp_path / "graph", rows), "class=human")
+    expect(page.get_by_label("Class").locator(":checked")).to_have_text("human (2)")
+    page.keyboard.press("j")
+    expect(page.locator("h1")).to_have_text("Ola Venn")
+    expect(page.locator(".terms")).to_contain_text("place of birth Brev")
+
+
+def test_pasted_triples_are_ticked_said_and_traced(visit, small):
+    page = visit(small)
+    page.get_by_role("link", name="Your triples").click()
+    expect(page.locator("#written p")).to_contain_text("Ashmoor is a village")
+    page.get_by_label("Your triples").fill(
+        f"Ida | spouse | Ola\nIda\tmotto\t{SCRIPT}\nIda | pet | Rex"
+    )
+    expect(page.locator("#written p")).to_contain_text("Rex")
+    assert page.locator("main script, main img").count() == 0
+    page.get_by_label("Ida spouse Ola").uncheck()
+    expect(page.locator("#written p")).not_to_contain_text("Ola")
+    page.locator("#written").get_by_text("Rex").hover()
+    expect(page.locator(".triple.lit")).to_have_text("3Ida pet Rex")
+    page.get_by_role("button", name="None").click()
+    expect(page.locator("#written p")).to_have_text("Tick a fact to say.")
+
+    page.get_by_label("Your triples").fill("Ida | spouse | Ola\nIda has a dog")
+    expect(page.get_by_role("alert")).to_contain_text("Line 2 is not a triple")
+    page.get_by_label("Your triples").fill(
+        '@prefix : <http://x.test/> . :Ida :pet :Rex . :Ola :pet :Tib ; :motto "Onward" .'
+    )
+    page.get_by_label("Entity").select_option(label="Ola")
+    expect(page.locator("#written p")).to_contain_text("Tib")
+
+
+def test_pasted_text_is_never_taken_for_a_files_name(small):
+    client = create_app(open_corpus(small)).test_client()
+    answer = client.post("/api/pasted", json={"text": str(small), "entity": None, "only": None})
+    assert "Line 1 is not a triple" in answer.json["error"]

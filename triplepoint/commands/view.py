@@ -1,8 +1,5 @@
 """`triplepoint view`: a corpus in the browser."""
 
-import os
-import sys
-import webbrowser
 from pathlib import Path
 from typing import Annotated
 
@@ -10,11 +7,13 @@ import typer
 
 from triplepoint.commands.train import Device
 
+USUAL_PORT = 8765
+
 
 def view(
     corpus: Annotated[Path, typer.Argument(help="A corpus folder.")],
     run: Annotated[
-        Path | None, typer.Option(help="Show this run's summaries beside the real ones.")
+        Path | None, typer.Option(help="Show the texts of this run, or of `plain`.")
     ] = None,
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, help="By default 8765, or else a free one.")
@@ -24,24 +23,18 @@ def view(
 ) -> None:
     """Browse a corpus on a page that only this machine can reach."""
     from triplepoint.inspection.corpus import open_corpus
-    from triplepoint.web.server import listen
+    from triplepoint.web.server import listen, open_in_browser
     from triplepoint.web.viewer.app import create_app
-    from triplepoint.web.viewer.trace import Tracer
 
-    opened, tracer = open_corpus(corpus), None
+    opened, loaded = open_corpus(corpus), None
     if run:
         from model.run import Run
 
-        tracer = Tracer(opened, Run.load(run, device))
-    server = listen(create_app(opened, tracer), port)
+        loaded = Run.load(run, device)
+    server = listen(create_app(opened, loaded), port, USUAL_PORT)
     url = f"http://{server.host}:{server.port}/"
     typer.echo(url)
     typer.echo(f"Serving {len(opened):,} examples. Press Ctrl+C to stop.", err=True)
-    if browser and sys.stdout.isatty() and _has_screen():
-        webbrowser.open(url)
+    if browser:
+        open_in_browser(url)
     server.serve_forever()
-
-
-def _has_screen() -> bool:
-    """Over SSH, Linux would open a text browser in the terminal that is to serve the page."""
-    return sys.platform != "linux" or bool({"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ))

@@ -9,15 +9,18 @@ from typing import Any, NamedTuple
 
 from model.evaluation.outputs import read_outputs
 from model.evaluation.results import Results
+from model.metrics.measures import MEASURES
 from model.run import Record
-from pipeline.names import shorten
+from pipeline.format.input import Input
 from triplepoint.comparison import tables
 from triplepoint.display import export, terminal
 from triplepoint.display.table import Cell, Table, cell, cells
+from triplepoint.inspection.facts import facts_of
 
 FILES = PAGE, MARKDOWN, FIGURES = "report.html", "tables.md", "results.json"
 SAMPLES = 8
 HEADLINE = ("bleu4", "rouge_l", "meteor", "chrf", "triples_expressed", "unsupported")
+COMPARED = tuple(name for name in MEASURES if name not in ("bleu2", "bleu3"))
 
 
 class Entrant(NamedTuple):
@@ -40,13 +43,14 @@ def write_report(results: Results, entrants: dict[str, Entrant], out: Path) -> N
     results = replace(results, systems={system: results.systems[system] for system in order})
     entrants = {system: entrants[system] for system in order}
     shown = tables.main_tables(results)
-    shown[2:2] = [tables.differences_table(results, order[0], HEADLINE)]
+    shown[2:2] = [tables.differences_table(results, order[0], COMPARED)]
     shown += [*tables.breakdown_tables(results), _training(entrants)]
     shown = [table for table in [*shown, tables.signatures_table(results)] if table.rows]
     template = Path(__file__).with_name("report.html").read_text("utf-8")
     page = Environment(autoescape=True).from_string(template)
     html = page.render(
         split=results.split,
+        folder=results.split.corpus.path.resolve(),
         tables=shown,
         plots=plots(results),
         samples=_samples(results, entrants),
@@ -77,8 +81,13 @@ def _figures(results: Results, entrants: dict[str, Entrant]) -> dict[str, Any]:
             "outputs": str(entrant.texts),
             "training": asdict(record) if (record := entrant.record) else None,
         }
-    manifest = results.split.corpus.manifest
-    return {"corpus": manifest.name, "fingerprint": manifest.fingerprint, "systems": systems}
+    corpus = results.split.corpus
+    return {
+        "corpus": corpus.manifest.name,
+        "corpus_folder": str(corpus.path.resolve()),
+        "fingerprint": corpus.manifest.fingerprint,
+        "systems": systems,
+    }
 
 
 def _training(entrants: dict[str, Entrant]) -> Table:
@@ -101,10 +110,7 @@ def _samples(results: Results, entrants: dict[str, Entrant]) -> list[dict[str, A
     return [
         {
             "label": row["label"],
-            "triples": [
-                [shorten(triple[part]) for part in ("subject", "predicate", "object")]
-                for triple in row["triples"]
-            ],
+            "triples": facts_of(Input.of(row)),
             "reference": row["summary"],
             "texts": {name: outputs[pick] for name, outputs in texts.items()},
         }

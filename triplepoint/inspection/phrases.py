@@ -6,7 +6,7 @@ from html import escape
 from itertools import groupby
 from typing import Literal
 
-Kind = Literal["text", "item", "copied", "mentioned", "linked"]
+Kind = Literal["text", "item", "copied", "mentioned", "linked", "predicate"]
 Span = tuple[int, int]
 
 _STYLES = {
@@ -23,7 +23,10 @@ class Phrase:
 
     text: str
     kind: Kind = "text"
-    """`copied` is a slot, `mentioned` another form of a triple's entity, `linked` in no triple."""
+    """`copied` is a slot, `mentioned` another form of a triple's entity, `linked` in no triple.
+
+    Only a generated text has `predicate`: the words of a triple's predicate.
+    """
     entity: str | None = None
     triple: int | None = None
     slot: int | None = None

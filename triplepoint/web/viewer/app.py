@@ -1,35 +1,39 @@
 """The viewer's routes: a static page, and the corpus as JSON."""
 
-import mimetypes
 from dataclasses import asdict
-from typing import Any
+from threading import Lock
+from typing import TYPE_CHECKING, Any
 
-from flask import Flask, Response, request
+from flask import Flask, Response, g, request
+from werkzeug.exceptions import BadRequest
 
 from pipeline.errors import TriplepointError
 from pipeline.names import PREFIXES
 from triplepoint.inspection.corpus import Corpus
-from triplepoint.web.viewer.browser import Browser, Query
-from triplepoint.web.viewer.trace import Tracer
+from triplepoint.web.server import LOOPBACK, new_app
+from triplepoint.web.viewer.listing import LatestListing, Query
+from triplepoint.web.viewer.trace import trace_example
 
-LOOPBACK = "127.0.0.1"
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",
-}
+if TYPE_CHECKING:
+    from model.run import Run
 
 Json = dict[str, Any]
 
 
-def create_app(corpus: Corpus, tracer: Tracer | None = None) -> Flask:
-    # Windows may list JavaScript as plain text, which browsers refuse to run as a module.
-    mimetypes.add_type("text/javascript", ".js")
-    app = Flask(__name__)
+def create_app(corpus: Corpus, run: "Run | None" = None) -> Flask:
+    app = new_app(__name__)
     # Another site can point its own name at 127.0.0.1, and would then be able to read the corpus.
     app.config["TRUSTED_HOSTS"] = [LOOPBACK, "localhost"]
-    browser = Browser(corpus)
+    latest, generating = LatestListing(corpus), Lock()
+
+    @app.before_request
+    def follow_rebuilds() -> Json | None:
+        """A page that was loaded before a rebuild is told to load again."""
+        if not request.path.startswith("/api/"):
+            return None
+        g.listing = latest.get()
+        g.corpus, version = g.listing.corpus, g.listing.version
+        return None if request.args.get("version", version) == version else {"rebuilt": True}
 
     @app.get("/")
     def page() -> Response:
@@ -37,56 +41,67 @@ def create_app(corpus: Corpus, tracer: Tracer | None = None) -> Flask:
 
     @app.get("/api/corpus")
     def overview() -> Json:
+        index = g.corpus.index
         return {
-            "manifest": asdict(corpus.manifest),
-            "classes": corpus.index.classes.most_common(),
+            "manifest": asdict(g.corpus.manifest),
+            "version": g.listing.version,
+            "classes": [(iri, index.class_names[iri], n) for iri, n in index.classes.most_common()],
             "prefixes": PREFIXES,
-            "system": tracer and tracer.run.system,
+            "system": run and run.system,
         }
 
     @app.get("/api/statistics")
     def statistics() -> Json:
-        return {"tables": [asdict(table) for table in corpus.tables]}
+        return {"tables": [asdict(table) for table in g.corpus.tables]}
 
     @app.get("/api/list")
     def listing() -> Json:
         start, size = request.args.get("start", 0, int), request.args.get("size", 1, int)
-        return browser.page(_query(), start, size)
+        return g.listing.page(_query(), start, size)
 
     @app.get("/api/example")
     def example() -> Json:
-        return browser.describe(_query(), position())
+        return g.listing.describe(_query(), _position())
 
     @app.get("/api/generation")
     def generation() -> Json:
-        if tracer is None:
+        if run is None:
             raise TriplepointError("This viewer has no run. Start it again with --run.")
-        return tracer.trace(position())
+        with generating:
+            return trace_example(run, g.corpus, _position())
+
+    @app.post("/api/pasted")
+    def pasted() -> Json:
+        from triplepoint.web.viewer.pasted import write_about
+
+        match request.json:
+            case {
+                "text": str(text),
+                "entity": str() | None as entity,
+                "only": list() | None as only,
+            }:
+                with generating:
+                    return write_about(
+                        run, text, entity, only and [n for n in only if type(n) is int]
+                    )
+        raise BadRequest
 
     @app.get("/api/forms")
     def forms() -> Json:
-        entity = request.args.get("entity", "")
-        named = corpus.index.entries(corpus.index.named(entity)[:1])
-        return {"forms": corpus.forms(entity), "article": any(e.item == entity for e in named)}
-
-    def position() -> int:
-        found = corpus.index.find(request.args.get("entity", ""))
-        nth = request.args.get("n", 1, int)
-        if not 1 <= nth <= len(found):
-            raise TriplepointError(f"This entity has no example {nth}. It has {len(found)}.")
-        return int(found[nth - 1])
-
-    @app.errorhandler(TriplepointError)
-    def explain(error: TriplepointError) -> tuple[Json, int]:
-        return {"error": str(error)}, 422
-
-    @app.after_request
-    def protect(response: Response) -> Response:
-        response.headers.update(_HEADERS)
-        return response
+        entity, index = request.args.get("entity", ""), g.corpus.index
+        own = [form for form in g.corpus.forms(entity) if form["entity"] == entity]
+        return {"forms": own, "article": entity in index.items(index.named(entity))}
 
     return app
 
 
 def _query() -> Query:
     return Query(*(request.args.get(name, "").strip() or None for name in ("q", "class", "split")))
+
+
+def _position() -> int:
+    found = g.corpus.index.find(request.args.get("entity", ""))
+    nth = request.args.get("n", 1, int)
+    if not 1 <= nth <= len(found):
+        raise TriplepointError(f"This entity has no example {nth}. It has {len(found)}.")
+    return int(found[nth - 1])

@@ -1,21 +1,30 @@
 // The server's JSON, and the address bar, which holds all of the page's state.
 
+import { byId, notice } from "../shared/dom.js";
+import { request } from "../shared/request.js";
+
 const encode = (fields) =>
   String(new URLSearchParams(Object.entries(fields).filter(([, value]) => value))).replaceAll(
     "%3A",
     ":",
   );
 
-export async function get(route, fields = {}) {
-  const response = await fetch(`api/${route}?${encode(fields)}`).catch(() => {
-    throw new Error("The viewer has stopped. Start `triplepoint view` again, and reload.");
-  });
-  const body = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(body.error ?? `The viewer answered ${response.status}.`);
-  return body;
-}
+export const corpus = await request("api/corpus").catch((error) => {
+  byId("main").replaceChildren(notice("Nothing to show", error.message));
+  throw error;
+});
 
-export const corpus = await get("corpus");
+export const wasRebuilt = Boolean(sessionStorage.rebuilt);
+delete sessionStorage.rebuilt;
+
+/** Once the corpus has been rebuilt, all that the page knows is stale, so it loads afresh. */
+export async function get(route, fields = {}) {
+  const answer = await request(`api/${route}?${encode({ ...fields, version: corpus.version })}`);
+  if (!answer.rebuilt) return answer;
+  sessionStorage.rebuilt = true;
+  location.reload();
+  return new Promise(() => {});
+}
 
 /** `dbr:Village` for its IRI. */
 export function shorten(iri) {
@@ -23,7 +32,8 @@ export function shorten(iri) {
   return known ? known[0] + iri.slice(known[1].length) : iri;
 }
 
-export const className = (iri) => (iri ? shorten(iri).replace(/^dbo:/, "") : "");
+const classNames = new Map(corpus.classes);
+export const className = (iri) => (classNames.get(iri) ?? shorten(iri ?? "")).replace(/^dbo:/, "");
 
 /** The fields of the address: view, entity, n, q, class and split. */
 export const state = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));

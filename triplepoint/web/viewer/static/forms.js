@@ -1,7 +1,7 @@
 // An entity's G^k set, in a card beside what was clicked.
 
 import { at, corpus, get, link, shorten } from "./api.js";
-import { bar, byId, count, el } from "./dom.js";
+import { bar, byId, count, el } from "../shared/dom.js";
 
 const MARGIN = 12;
 

@@ -1,7 +1,7 @@
 // Pointing at a phrase lights its triple and slot, and the reverse.
 
 import { shorten } from "./api.js";
-import { byId, el, percent } from "./dom.js";
+import { byId, el, percent } from "../shared/dom.js";
 import { showForms } from "./forms.js";
 import { traces } from "./phrases.js";
 import { drawWires } from "./wires.js";
@@ -33,12 +33,17 @@ function light(main, source) {
   const row = source?.closest(".triple") ?? all(".triple")[source?.dataset.triple - 1];
   const slot = source?.dataset.slot;
   const phrases = all(".phrase[tabindex]").filter((phrase) => belongs(phrase, source, row));
+  // A phrase lights its own slot, if it has one. A triple lights all that its phrases copy.
+  const copying = slot || source?.matches(".phrase") ? [source] : phrases;
   const slots = all(".slot[data-slot]").filter(({ dataset }) =>
-    slot ? dataset.slot === slot : phrases.some((phrase) => phrase.dataset.slot === dataset.slot),
+    copying.some((phrase) => phrase.dataset.slot === dataset.slot),
   );
+  const predicate = source?.matches(".phrase.predicate") ? row?.querySelector(".predicate") : null;
 
   all(".lit").forEach((element) => element.classList.remove("lit"));
-  [source, row, ...phrases, ...slots].forEach((element) => element?.classList.add("lit"));
+  [source, row, predicate, ...phrases, ...slots].forEach((element) =>
+    element?.classList.add("lit"),
+  );
   const ends = source?.matches(".phrase") ? [source] : phrases.filter((p) => p.closest(".summary"));
   const target = (phrase) => slots.find((s) => s.dataset.slot === phrase.dataset.slot) ?? row;
   drawWires(row ? ends.map((phrase) => [phrase, target(phrase)]) : []);
@@ -52,6 +57,7 @@ function light(main, source) {
 
 function belongs({ dataset }, source, row) {
   if (source?.dataset.slot) return dataset.slot === source.dataset.slot;
+  if (source?.matches(".phrase.predicate")) return false;
   if (row) return dataset.triple === row.dataset.triple;
   return Boolean(dataset.entity) && dataset.entity === source?.dataset.entity;
 }
@@ -66,9 +72,13 @@ function showAttention(cells, weights) {
 
 /** What a slot or a triple has to do with the real summary. */
 function explainInput({ dataset }, phrases) {
+  if (!byId("original")) {
+    return [`The text ${"said" in dataset ? "says" : "does not say"} triple ${dataset.triple}`];
+  }
   const used = phrases.some((phrase) => phrase.closest("#original"));
   if (dataset.slot) return [`Slot ${dataset.slot} is ${used ? "" : "not "}copied into the summary`];
-  return [`The summary ${used ? "mentions" : "does not mention"} triple ${dataset.triple}`];
+  const summary = `The summary ${used ? "mentions" : "does not mention"} triple ${dataset.triple}`;
+  return [summary, ...("said" in dataset ? ["the generated text uses it"] : [])];
 }
 
 /** Where a phrase or a generated word comes from. */
@@ -78,14 +88,16 @@ function explainPhrase(phrase, row) {
   const origins = {
     item: token?.startsWith("[label_") ? "From the main entity's label" : "The main entity",
     copied: `Copied from ${slot ? `slot ${slot}, ` : ""}triple ${triple}`,
+    predicate: `The predicate of triple ${triple}`,
     mentioned: `Names triple ${triple} by a form that is in no slot`,
     linked: "An entity outside the triples",
-    text: "Generated from the vocabulary",
+    text: typeof p_gen === "number" ? "Generated from the vocabulary" : "Not copied from a triple",
   };
   const most = attention && Math.max(...attention);
   return [
     Object.entries(origins).find(([kind]) => phrase.classList.contains(kind))[1],
     row?.dataset.terms ?? (entity ? shorten(entity) : token !== text && token),
+    phrase.dataset.cut && "cut from the supported text",
     typeof p_gen === "number" && `p_gen ${p_gen.toFixed(2)}`,
     attention && `${percent(most)} of attention on triple ${attention.indexOf(most) + 1}`,
   ].filter(Boolean);

@@ -1,10 +1,9 @@
-// The search box, the filters and the list of what they select.
+// The list of what the search and the filters select.
 
-import { at, className, corpus, filters, get, link, shorten } from "./api.js";
-import { byId, count, el } from "./dom.js";
+import { at, className, filters, get, link } from "./api.js";
+import { byId, count, el } from "../shared/dom.js";
 
 const PAGE = 50;
-const form = byId("filters");
 let latest = { key: null, page: null };
 let shown = null;
 let marked = null;
@@ -24,17 +23,34 @@ export const entryAt = async (rank) => (await listPage(rank)).entries[rank % PAG
 /** Draws a page of the list, and marks the entry `current`. */
 export function showList(page, current) {
   const list = byId("list");
-  if (page !== shown) list.replaceChildren(...listView(page));
+  if (page !== shown) list.replaceChildren(...listView(page).filter(Boolean));
   [shown, marked] = [page, current];
   list.querySelectorAll("li a").forEach((anchor, i) => {
     const isCurrent = page.entries[i].position === current?.position;
     anchor.href = link(at(page.entries[i]));
     anchor.ariaCurrent = isCurrent ? "true" : null;
-    if (isCurrent) anchor.scrollIntoView({ block: "nearest" });
+    if (isCurrent) anchor.scrollIntoView({ block: "nearest", inline: "nearest" });
   });
+  // The list is one stop for Tab. The paging keys move through it.
+  const stop = list.querySelector("li a[aria-current]") ?? list.querySelector("li a");
+  list.querySelectorAll("li a").forEach((anchor) => (anchor.tabIndex = anchor === stop ? 0 : -1));
 }
 
-function listView({ entries, start, total, near }) {
+/** What the search finds outside the chosen class and split, and why it is not listed. */
+export function hiddenView({ hidden }) {
+  const line = (entry) => {
+    const href = link({ ...at(entry), class: null, split: null });
+    const kind = entry.type ? ` (${className(entry.type)})` : "";
+    const where = entry.dropped
+      ? `was dropped, because ${entry.reason}`
+      : `is in ${entry.split}${kind}`;
+    return el("span.hidden", {}, el("a", { href }, entry.label), ` ${where}.`);
+  };
+  return hidden.length > 0 && hidden.map(line);
+}
+
+function listView(page) {
+  const { entries, start, total, near, hidden } = page;
   if (!total) return [el("p.empty", {}, "No match. ", el("a", { href: "#" }, "Clear the search"))];
   const turn = (label, text, rank) => {
     const onclick = async () => showList(await listPage(rank), marked);
@@ -43,7 +59,8 @@ function listView({ entries, start, total, near }) {
   };
   const range = `${count(start + 1)}–${count(start + entries.length)} of ${count(total)}`;
   return [
-    near ? el("p.empty", {}, "No match. The nearest names:") : "",
+    hidden.length && el("p.empty", {}, hiddenView(page)),
+    near && el("p.empty", {}, "No match. The nearest names:"),
     el("ol", {}, entries.map(entryView)),
     el(
       "footer",
@@ -67,38 +84,4 @@ function entryView(entry) {
       el("span.about", {}, el("span", {}, className(entry.type)), el("span.split", {}, split)),
     ),
   );
-}
-
-export function setUpFilters(draw) {
-  const option = (value, text) => el("option", { value }, text);
-  const { splits, dropped } = corpus.manifest;
-  const names = [...Object.keys(splits), ...(Object.keys(dropped).length ? ["dropped"] : [])];
-  form.split.append(...names.map((name) => option(name, name)));
-  form.class.append(
-    ...corpus.classes.map(([iri, n]) => option(shorten(iri), `${className(iri)} (${count(n)})`)),
-  );
-
-  let timer;
-  const apply = () => {
-    clearTimeout(timer);
-    const fields = Object.fromEntries(new FormData(form));
-    history.replaceState(null, "", link({ ...fields, entity: null, n: null }));
-    draw();
-  };
-  form.addEventListener("input", () => {
-    clearTimeout(timer);
-    timer = setTimeout(apply, 150);
-  });
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    apply();
-    form.q.blur();
-  });
-}
-
-/** Puts the address's filters in the form, except where the user is typing. */
-export function showFilters() {
-  for (const [name, value] of Object.entries(filters())) {
-    if (form[name] !== document.activeElement) form[name].value = value ?? "";
-  }
 }

@@ -1,7 +1,7 @@
 // The tables of `triplepoint inspect`, as charts.
 
 import { corpus, link } from "./api.js";
-import { bar, count, el } from "./dom.js";
+import { bar, count, el } from "../shared/dom.js";
 
 const isPaper = (column) => column.startsWith("Paper");
 const largest = (rows) => Math.max(...rows.flat().map((cell) => (cell.bar ? cell.value : 0))) || 1;
@@ -29,7 +29,7 @@ export function statisticsView(tables) {
 function card(table) {
   return el(
     "section.card",
-    { "data-table": table.name, "data-chart": table.chart },
+    { "data-table": table.name, "data-chart": table.chart, "data-wide": table.columns.length > 4 },
     el("h2", {}, table.title),
     table.chart === "columns" ? columnChart(table) : el("div.rows", {}, barTable(table)),
     table.note && el("p.note", {}, table.note),
@@ -45,7 +45,14 @@ function barTable({ name, columns, rows }) {
   const content = (cell, i) => {
     if (cell.bar) return el("span.measure", {}, bar(cell.value / scale), el("span", {}, cell.text));
     const filter = name === "classes" && i === 0;
-    const href = link({ view: null, entity: null, n: null, q: null, class: cell.text });
+    const href = link({
+      view: null,
+      entity: null,
+      n: null,
+      q: null,
+      split: null,
+      class: cell.text,
+    });
     return filter ? el("a", { href }, cell.text) : cell.text;
   };
   return el(
@@ -74,10 +81,18 @@ function barTable({ name, columns, rows }) {
   );
 }
 
+/** Round percentages from the first at or above `top` down to zero. */
+function ticks(top) {
+  const step = [1, 2, 5, 10, 20, 25].find((size) => top * 100 <= size * 4) ?? 25;
+  const last = Math.ceil((top * 100) / step - 1e-9);
+  return Array.from({ length: last + 1 }, (_, i) => (last - i) * step);
+}
+
 function columnChart({ columns, rows }) {
-  const scale = largest(rows);
+  const marks = ticks(largest(rows));
+  const scale = marks[0] / 100;
   const dense = rows.length > 8;
-  const group = (row) => {
+  const group = (row, position) => {
     const title = row
       .map((cell, i) => cell.text && `${columns[i]}: ${cell.text}`)
       .filter(Boolean)
@@ -95,7 +110,7 @@ function columnChart({ columns, rows }) {
       "li",
       { title, "aria-label": title },
       el("span.group", {}, bars),
-      el("span.tick", {}, row[0].text),
+      el("span.tick", {}, position % Math.ceil(rows.length / 10) === 0 && row[0].text),
     );
   };
   const key =
@@ -103,7 +118,16 @@ function columnChart({ columns, rows }) {
     el("p.key", {}, el("span", {}, "Here"), el("span", { "data-paper": true }, "Paper"));
   return [
     key,
-    el("ol.chart", { "data-dense": dense }, rows.map(group)),
+    el(
+      "div.plot",
+      {},
+      el(
+        "ol.y-axis",
+        { "aria-hidden": true },
+        marks.map((mark) => el("li", {}, el("span", {}, `${mark}%`))),
+      ),
+      el("ol.chart", { "data-dense": dense }, rows.map(group)),
+    ),
     el("p.axis", {}, columns[0]),
   ];
 }

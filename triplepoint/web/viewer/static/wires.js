@@ -1,6 +1,6 @@
 // The lines that join a phrase to its slot.
 
-import { byId } from "./dom.js";
+import { byId } from "../shared/dom.js";
 
 const GAP = 7;
 

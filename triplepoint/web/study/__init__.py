@@ -1,0 +1,1 @@
+"""The pages behind `triplepoint study serve`: one for each rater, and the organiser's."""

@@ -1,0 +1,92 @@
+"""A run's text for triples that the user pastes, with each phrase traced to its triple."""
+
+import io
+import re
+from collections.abc import Collection
+from dataclasses import asdict
+from typing import Any
+
+from model.run import Run
+from pipeline.errors import TriplepointError
+from pipeline.format.input import Input
+from triplepoint.inspection.facts import fact_of
+from triplepoint.inspection.phrases import Phrase
+from triplepoint.summarising.summariser import describe, summarise
+from triplepoint.web.viewer.trace import pieces, traced
+
+MOST_TRIPLES = 1000
+MOST_ENTITIES = 200
+
+_COLUMNS = re.compile(r"\s*[|\t]\s*")
+_RDF = re.compile(r"\s*(?:[@<#\[{]|_:|(?:prefix|base)\s)|.*\.\s*$", re.I)
+
+
+def write_about(
+    run: Run | None, text: str, entity: str | None, only: Collection[int] | None
+) -> dict[str, Any]:
+    """`only` numbers the facts to say. Without it, the run chooses. `entity` is an IRI."""
+    run, (source, format_) = run or Run.load("plain"), _source(text)
+    found = describe(run, source, format=format_)
+    usable = [description for description in found if description.triples]
+    chosen = next((each for each in usable if each.item == entity), usable[0])
+    if len(chosen.triples) > MOST_TRIPLES:
+        raise TriplepointError(
+            f"{chosen.label} has over {MOST_TRIPLES:,} triples. Use `triplepoint summarise`."
+        )
+    if len(found) > 1:
+        # Asked for by name, an entity also has the triples that lead to it.
+        entity = chosen.item
+        chosen = describe(run, _source(text)[0], entity, format=format_)[0]
+    else:
+        entity = None
+    names = {iri: node.label for iri, node in chosen.entities.items() if node.label}
+    words = Input(chosen.item, chosen.label, chosen.type, [], [], None, names | chosen.labels)
+    facts = [fact_of(words, triple) for triple in chosen.triples]
+    answer = {
+        "entities": [(each.item, each.label) for each in usable[:MOST_ENTITIES]],
+        "entity": chosen.item,
+        "facts": facts,
+        "unused": [(words.label_of(each.predicate), each.reason) for each in chosen.unused],
+    }
+    if only is not None and not only:
+        return answer | {"phrases": [], "said": []}
+
+    summary = summarise(run, _source(text)[0], entity, format=format_, only=only, trace=True)[0]
+    numbers = [chosen.triples.index(triple) + 1 for triple in summary.triples]
+    phrases = []
+    for piece, word in pieces(summary.text, summary.words):
+        phrase = Phrase(piece)
+        if word and word.triple:
+            phrase = Phrase(piece, "copied", triple=numbers[word.triple - 1])
+        phrases.append(traced(phrase, word, facts, numbers) if word else asdict(phrase))
+    return answer | {"phrases": phrases, "said": [numbers[number - 1] for number in summary.said]}
+
+
+def _source(text: str) -> tuple[Any, str | None]:
+    """What `summarise` takes, and its format. It is never a string, which would name a file."""
+    text = text.removeprefix("\ufeff").strip()
+    if not text:
+        raise TriplepointError("Paste some triples first.")
+    first = text.partition("\n")[0]
+    if not _RDF.match(first) or (_COLUMNS.search(first) and first[0] not in "@<#[{"):
+        return [
+            _triple(line, n) for n, line in enumerate(text.split("\n"), 1) if line.strip()
+        ], None
+    format_ = "turtle"
+    if re.match(r"\{|\[\s*\{", text):
+        format_ = "pairs" if '"triples"' in text and '"@' not in text else "json-ld"
+    elif re.match(r"<\?xml|<rdf:RDF", text):
+        format_ = "xml"
+    file = io.BytesIO(text.encode(errors="replace"))
+    file.name = "Your text"
+    return file, format_
+
+
+def _triple(line: str, number: int) -> list[str]:
+    parts = _COLUMNS.split(line.strip().strip("|").strip(), 2)
+    if len(parts) < 3:
+        raise TriplepointError(
+            f"Line {number} is not a triple. Write it as subject | predicate | object, or paste "
+            "Turtle with its @prefix lines."
+        )
+    return parts
