@@ -109,7 +109,7 @@ def test_another_language_falls_back_to_the_graph_s_own_labels():
 def test_the_planner_follows_the_corpus_s_choice_and_order():
     facts = "owner Odo Fair; architect Al Roe; operator Di Poe; designer Bo Finch; founder Cy Dale"
     description = describe(source("Elm Hall", "Building", facts))
-    text = "Elm Hall is run by Di Poe for Cy Dale, and owned by Odo Fair."
+    text = "Elm Hall is operated by Di Poe, was founded by Cy Dale and is owned by Odo Fair."
     planner = Planner(learn_habits([(description, find_facts(text, description))] * 99))
     [plan] = planner.plan(source("Ash Hall", "Building", facts), None)
     assert [fact.relation.name for fact in plan.facts] == ["operator", "founder", "owner"]
