@@ -50,7 +50,7 @@ def plain_passages(
     """The description's facts in their plainest frames. With `opens`, it introduces its subject."""
     subject, facts = description
     if language != "en":
-        return _listing(source, facts, opens)
+        return _listing(source, facts)
     if facts and [noun.text for noun in subject.nouns] == ["person"]:
         subject = subject._replace(nouns=())  # its facts show as much
     groups: list[list[Phrase]] = [[]] if opens and subject.nouns else []
@@ -78,22 +78,20 @@ def _joins(group: list[Phrase], phrase: Phrase) -> bool:
     return is_short and is_alike
 
 
-def _listing(source: Input, facts: Iterable[Fact], opens: bool) -> list[Passage]:
-    """`Name. Label: value.` in the graph's own words, since our frames are English."""
-    name = without_bracket(source.label)
-    passages = [Passage([Word(name, name), Word(".", ".")], frozenset(), True)] if opens else []
-    q = len(source.slots) // max(len(source.triples), 1)
+def _listing(source: Input, facts: Iterable[Fact]) -> list[Passage]:
+    """`Name, label: value.` in the graph's own words, since our frames are English."""
+    passages: list[Passage] = []
+    previous = ""
     for number in sorted({number for fact in facts for number in fact.triples}):
-        triple, slot = source.triples[number - 1], (number - 1) * q + 1
-        value = (
-            source.slots[slot - 1] or triple.object
-            if triple.datatype
-            else source.label_of(triple.object)
-        )
+        triple, slot = source.triples[number - 1], (number - 1) * source.q + 1
+        literal = source.slots[slot - 1] or triple.object
+        value = literal if triple.datatype else source.label_of(triple.object)
         label = spelt_out(source.label_of(triple.predicate))
-        owner = [] if triple.subject == source.item else [source.label_of(triple.subject), ","]
-        words = [Word(text, text) for text in owner]
-        words += [Word(label, label[0].upper() + label[1:], None, number), Word(":", ":")]
+        owner = [without_bracket(source.label_of(triple.subject)), ","]
+        is_named = triple.subject == previous
+        words = [Word(text, text) for text in owner if not is_named]
+        label, previous = label[0].upper() + label[1:] if is_named else label, triple.subject
+        words += [Word(label, label, None, number), Word(":", ":")]
         words += [Word(value, value, slot, number), Word(".", ".")]
         passages.append(Passage(words, frozenset([number]), True))
     return passages
@@ -104,11 +102,9 @@ def _word(source: Input, piece: Piece, steps: Steps) -> Word:
     text, fact, value = piece
     word = Word(text, text, None, fact.values[0].triples[0]) if fact else Word(text, text)
     if value and value.triples:
-        number, q = value.triples[0], len(source.slots) // len(source.triples)
-        own = source.slots[(number - 1) * q : number * q]
-        word = Word(
-            text, text, (number - 1) * q + 1 + (own.index(text) if text in own else 0), number
-        )
+        number, own = value.triples[0], source.slots_of(value.triples[0])
+        rank = own.index(text) if text in own else 0
+        word = Word(text, text, (number - 1) * source.q + 1 + rank, number)
     if fact not in steps:
         return word
     p_gen, weights = steps[fact][not value]

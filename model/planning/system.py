@@ -2,18 +2,20 @@
 
 import json
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
 import pyarrow as pa
 
-from model.planning.check import Framed, Request, WordCheck, framed_sentences
+from model.planning.check import Framed, Request, framed_sentences
 from model.planning.passage import Passage, generation_of, plain_passages
 from model.planning.planner import Planner, learn_habits
 from model.planning.usage import Usage, keys_of
+from model.planning.word_check import WordCheck
 from model.planning.wordings import learn_frames
 from model.system import Facts, Generation, System
 from pipeline.english.extract import Found, find_facts
@@ -103,7 +105,7 @@ class PlannedSystem(System):
         proposed = self.candidates(flat, beam, seed, trace) if flat else []
         checked = map(self._best, flat, proposed)
         return [
-            generation_of(self._completed(source, plan, [(r, next(checked)) for r in some]))
+            generation_of(self._completed(source, plan, list(islice(checked, len(some)))))
             for source, plan, some in zip(sources, plans, requests, strict=True)
         ]
 
@@ -111,24 +113,18 @@ class PlannedSystem(System):
         return self.planner.plan(source, "all" if self._says_all(source, facts) else facts)
 
     def _says_all(self, source: Input, facts: Facts) -> bool:
-        return (
-            facts is None
-            and self.traits.complete_texts
-            and len(source.triples) <= self.lexicon.e_max
-        )
+        """A model of complete texts says an input whole, unless it is larger than any it met."""
+        is_small = len(source.triples) <= self.lexicon.e_max
+        return facts is None and self.traits.complete_texts and is_small
 
     def _requests(self, source: Input, plan: list[Description], facts: Facts) -> list[Request]:
         if self.checks_frames:
-            subject, own = plan[0].subject, list(filter(self.can_word, plan[0].facts))
-            groups = _even_groups(own, min(FACTS_AT_ONCE, self.lexicon.e_max))
+            own = list(filter(self.can_word, plan[0].facts))
+            parts = _even_groups(own, min(FACTS_AT_ONCE, self.lexicon.e_max))
+            triples = [tuple(number for fact in some for number in fact.triples) for some in parts]
             return [
-                Request(
-                    source,
-                    tuple(n for fact in some for n in fact.triples),
-                    not index,
-                    Description(subject, some),
-                )
-                for index, some in enumerate(groups)
+                Request(source, triples[n], not n, Description(plan[0].subject, some))
+                for n, some in enumerate(parts)
             ]
         numbers = {number for each in plan for number in each.triples}
         for number, triple in enumerate(source.triples, 1):
@@ -141,11 +137,11 @@ class PlannedSystem(System):
 
     def _best(self, request: Request, candidates: Iterable[Candidate]) -> list[Passage]:
         """The first candidate that passes whole, or else the passing sentences that say most."""
-        passing: Any = partial(framed_sentences, request)
+        passing: Callable[[Any], list[Passage]] = partial(framed_sentences, request)
         if not self.checks_frames:
-            passing = WordCheck(
-                request, self.lexicon, self.traits.language, self.usage, self.knows
-            ).passing
+            source = request.source
+            unfamiliar = {t.predicate for t in source.triples if not self.knows(source, t)}
+            passing = WordCheck(request, self.lexicon, self.usage, unfamiliar).passing
         best: list[Passage] = []
         for candidate in candidates:
             best = max(best, passing(candidate), key=lambda some: len(_said(some)))
@@ -154,41 +150,23 @@ class PlannedSystem(System):
         return best
 
     def _completed(
-        self, source: Input, plan: list[Description], written: list[tuple[Request, list[Passage]]]
+        self, source: Input, plan: list[Description], written: list[list[Passage]]
     ) -> list[Passage]:
         """The checked sentences, and `plain`'s for every planned fact that they leave out."""
-        passages = [passage for _, some in written for passage in some]
-        said, language = _said(passages), self.traits.language
-        subject = plan[0].subject
-        is_open = bool(written and written[0][1])
-        if is_open and not self.checks_frames and language == "en" and source.type:
-            text = " ".join(word.text for passage in passages for word in passage.words).lower()
-            if not any(noun.text.lower() in text for noun in subject.nouns):
-                passages[:0] = plain_passages(source, Description(subject, []), True, language)
-        for index, (subject, facts) in enumerate(plan):
-            left = [
-                f.only(some)
-                for f in facts
-                if (some := [v for v in f.values if v.triples[0] not in said])
-            ]
-            opens = bool(index) or not is_open
-            if (
-                passages
-                and not self.checks_frames
-                and any(t.subject != source.item for t in source.triples)
-            ):
-                # A pronoun could stand for whichever subject the last sentence had.
-                opens, subject = (
-                    True,
-                    subject._replace(nouns=subject.nouns if index and left else ()),
-                )
-            more = (
-                plain_passages(source, Description(subject, left), opens, language)
-                if left or not (index or is_open)
-                else []
-            )
-            passages = passages + more if index or is_open else more + passages
-        return passages
+        plain = partial(plain_passages, source, language=self.traits.language)
+        passages = [passage for some in written for passage in some]
+        own, *others = (_unsaid(description, _said(passages)) for description in plan)
+        if not (written and written[0]):
+            passages[:0] = plain(own, opens=True)
+        elif self.checks_frames:
+            passages += plain(own, opens=False)
+        else:
+            if source.type and self.traits.language == "en" and not _has_noun(passages, own):
+                passages[:0] = plain(Description(own.subject, []), opens=True)
+            # In a chain, a pronoun could stand for whichever subject the last sentence had.
+            is_chain = any(triple.subject != source.item for triple in source.triples)
+            passages += plain(Description(own.subject._replace(nouns=()), own.facts), is_chain)
+        return passages + [each for other in others if other.facts for each in plain(other, True)]
 
     def _save(self, name: str, content: object) -> None:
         with replacing(self.folder / name) as partial_file:
@@ -222,6 +200,17 @@ def _connected(source: Input, numbers: set[int]) -> list[int]:
 
 def _said(passages: list[Passage]) -> frozenset[int]:
     return frozenset().union(*(passage.said for passage in passages))
+
+
+def _unsaid(description: Description, said: frozenset[int]) -> Description:
+    left = ((f, [v for v in f.values if v.triples[0] not in said]) for f in description.facts)
+    return Description(description.subject, [fact.only(some) for fact, some in left if some])
+
+
+def _has_noun(passages: list[Passage], description: Description) -> bool:
+    """Whether the sentences say what kind of thing their subject is."""
+    text = " ".join(word.text for passage in passages for word in passage.words).lower()
+    return any(noun.text.lower() in text for noun in description.subject.nouns)
 
 
 def _even_groups(items: list[Any], most: int) -> list[list[Any]]:

@@ -53,9 +53,18 @@ class Input:
     def label_of(self, iri: str) -> str:
         return self.label if iri == self.item else self.labels.get(iri) or _title(iri)
 
+    @property
+    def q(self) -> int:
+        """The slots of each triple."""
+        return len(self.slots) // len(self.triples)
+
+    def slots_of(self, triple: int) -> Sequence[str | None]:
+        """Those of the triple with this number, from 1."""
+        return self.slots[(triple - 1) * self.q : triple * self.q]
+
     def slot(self, number: int) -> Slot:
         """The slot `number`, from 1. A null slot has an empty form."""
-        index, rank = divmod(number - 1, len(self.slots) // len(self.triples))
+        index, rank = divmod(number - 1, self.q)
         form = self.slots[number - 1] or ""
         return Slot(number, index + 1, rank, self.triples[index].term(rank), form)
 

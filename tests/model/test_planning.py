@@ -102,8 +102,10 @@ def test_a_corpus_s_own_words_are_held_to_their_predicates(usage, facts, candida
 
 
 def test_another_language_falls_back_to_the_graph_s_own_labels():
-    town = source("Ulm", None, ":Land Deutschland")
-    assert written(town, traits=Traits(language="de")).text == "Ulm. Land: Deutschland."
+    town = source("Ulm", None, ":Land Deutschland; :fluss Donau")
+    assert (
+        written(town, traits=Traits(language="de")).text == "Ulm, Land: Deutschland. Fluss: Donau."
+    )
 
 
 def test_the_planner_follows_the_corpus_s_choice_and_order():

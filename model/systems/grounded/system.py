@@ -15,7 +15,7 @@ from model.inputs.evidence import Evidence, folded_words
 from model.inputs.vocabulary import FIRST_SLOT
 from model.neural.examples import Examples
 from model.neural.system import NeuralSystem
-from model.planning.check import Request, guessed_pronouns
+from model.planning.check import Request
 from model.planning.system import (
     FACTS_AT_ONCE,
     MOST_ROWS,
@@ -24,6 +24,7 @@ from model.planning.system import (
     has_supported_text,
     spread_rows,
 )
+from model.planning.word_check import guessed_pronouns
 from model.system import Word
 from model.systems.grounded import features, framing, targets
 from model.systems.grounded.label import PARTS, label_parts, part_token

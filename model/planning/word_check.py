@@ -1,0 +1,125 @@
+"""The check on text in a corpus's own wording, which has no frames to be read back into.
+
+It goes word by word, so it cannot see two values that have changed roles.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Set
+from dataclasses import replace
+
+from model.inputs.evidence import WORD, Evidence, Wording, fold, folded_words
+from model.planning.check import Request
+from model.planning.passage import Passage
+from model.planning.usage import Usage, keys_of
+from model.system import Generation, Word
+from pipeline.english import kinds, relations
+from pipeline.format.input import Input
+from pipeline.format.slots import InputTriple, Lexicon
+from pipeline.format.tokens import detokenise
+from pipeline.text.phrases import FUNCTION_WORDS
+
+STEM = 4
+"""Two words count as forms of one if they start with so many equal letters."""
+_GENDERED = {"male": ("he", "his", "him"), "female": ("she", "her", "hers")}
+_CLAIM_NOTHING = FUNCTION_WORDS - {"not", "born", "two"}
+_CAPITALISED_NOUNS = ("de", "lb")
+
+
+class WordCheck:
+    """Each word must be the input's, or one that the corpus uses for the input's predicates."""
+
+    def __init__(
+        self, request: Request, lexicon: Lexicon, usage: Usage | None, unfamiliar: Set[str]
+    ) -> None:
+        """`unfamiliar` has the predicates that training lacked. A text must spell those out."""
+        self.request, self.usage, self.unfamiliar = request, usage, unfamiliar
+        self.source, self.language = request.input, lexicon.language
+        self.evidence = Evidence.of(self.source, lexicon)
+        self.own_stems = [_stems(self.source, triple) for triple in self.source.triples]
+        self.stems = frozenset().union(*self.own_stems, (w[:STEM] for w in self.evidence.words))
+        self.allowed = usage.allowed(self.source) if usage else None
+        self.banned = guessed_pronouns(request.source, self.language)
+
+    def passing(self, candidate: Generation) -> list[Passage]:
+        """The sentences before the first that fails. Later ones might lean on that one."""
+        triples, passages = self.source.triples, []
+        uses = Counter(triple.object for triple in triples)
+        named, done = {self.source.item}, set[int]()
+        for words in _sentences(candidate.words):
+            text = Wording(detokenise(word.text for word in words))
+            here = self.evidence.named_in(text)
+            named |= here
+            mentioned = [n for n in range(len(triples)) if self._mentions(n, text, here, named)]
+            said = {n for n in mentioned if self._is_worded(n, text)}
+            # A value of several triples may take a sentence for each.
+            is_new = any(n not in done or uses[triples[n].object] > 1 for n in said)
+            is_guess = not said.union(done).issuperset(mentioned)
+            if not is_new or is_guess or self._has_stray_word(text):
+                break
+            done |= said
+            numbers = frozenset(self.request.numbers[n] for n in said)
+            passages.append(Passage(list(map(self._in_whole_input, words)), numbers))
+        return passages
+
+    def _mentions(self, index: int, text: Wording, here: set[str], named: set[str]) -> bool:
+        """Whether the sentence has the triple's value, after or beside its other end."""
+        triple = self.source.triples[index]
+        value, other = triple.object, triple.subject
+        if value == self.source.item:
+            value, other = other, value
+        cues = self.usage.cues.get(keys_of(self.source, triple)[1], ()) if self.usage else ()
+        return other in named and (value in here or any(word in cues for word in text.words))
+
+    def _is_worded(self, index: int, text: Wording) -> bool:
+        if self.source.triples[index].predicate not in self.unfamiliar:
+            return True
+        return any(word[:STEM] in self.own_stems[index] for word in text.words)
+
+    def _has_stray_word(self, text: Wording) -> bool:
+        for index, written in enumerate(WORD.findall(text.text)):
+            word = fold(written)
+            if word in self.evidence.words:
+                continue
+            if word[0].isdigit() or word in self.banned:
+                return True
+            if word in _CLAIM_NOTHING or word[:STEM] in self.stems:
+                continue
+            is_name = index and written[0].isupper() and self.language not in _CAPITALISED_NOUNS
+            if is_name or (self.allowed is not None and word not in self.allowed):
+                return True
+        return False
+
+    def _in_whole_input(self, word: Word) -> Word:
+        """The word, with its slot, triple and attention counted in the request's whole input."""
+        whole, numbers = self.request.source, self.request.numbers
+        triple = word.triple and numbers[word.triple - 1]
+        slot = word.slot and triple and (triple - 1) * whole.q + (word.slot - 1) % whole.q + 1
+        weights = dict(zip(numbers, word.attention or (), strict=False))
+        attention = word.attention and [weights.get(n + 1, 0.0) for n in range(len(whole.triples))]
+        return replace(word, slot=slot, triple=triple, attention=attention)
+
+
+def guessed_pronouns(source: Input, language: str) -> frozenset[str]:
+    """Those of "he", "she" and their forms for which the input gives no gender."""
+    values = {source.label_of(triple.object).lower() for triple in source.triples}
+    guesses = (words for gender, words in _GENDERED.items() if gender not in values)
+    return frozenset().union(*guesses) if language == "en" else frozenset()
+
+
+def _stems(source: Input, triple: InputTriple) -> frozenset[str]:
+    """Of the words in the predicate's label and in its listed frames."""
+    label = source.label_of(triple.predicate)
+    relation = relations.relation(triple.predicate, label, kinds.NONE)
+    frames = [frame.text for frame in relation.frames if relation.is_listed] if relation else []
+    text = re.sub(r"\{\w*\}|\bbe\b", "", " ".join([relations.normal_label(label), *frames]))
+    words = set(folded_words(text))
+    return frozenset(word[:STEM] for word in words - _CLAIM_NOTHING or words)
+
+
+def _sentences(words: list[Word]) -> Iterator[list[Word]]:
+    start = 0
+    for end, word in enumerate(words, 1):
+        if word.text in (".", "!", "?") or end == len(words):
+            yield words[start:end]
+            start = end
