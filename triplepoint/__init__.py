@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+from triplepoint.shadowing import check_not_shadowed
+
 _HOMES = {
     "TriplepointError": "pipeline.errors",
     "open_corpus": "triplepoint.inspection.corpus",
@@ -13,6 +15,7 @@ _HOMES = {
     "load_run": "triplepoint.summarising.summariser",
     "summarise": "triplepoint.summarising.summariser",
 }
+_WITHOUT_MODEL = ("TriplepointError", "open_corpus")
 
 __all__ = list(_HOMES)
 
@@ -22,6 +25,7 @@ def __getattr__(name: str) -> Any:
         return import_module("importlib.metadata").version("triplepoint")
     if name not in _HOMES:
         raise AttributeError(f"module 'triplepoint' has no attribute {name!r}")
+    check_not_shadowed("pipeline", *([] if name in _WITHOUT_MODEL else ["model"]))
     return getattr(import_module(_HOMES[name]), name)
 
 

@@ -21,6 +21,7 @@ from pipeline.format import corpus
 from pipeline.format.slots import Lexicon
 from pipeline.format.traits import Traits
 from pipeline.runtime import engine
+from pipeline.runtime.files import sha256
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection as Connection
@@ -47,6 +48,7 @@ def publish(shards: list[Path], learnt: Path, provenance: Provenance, out: Path)
     (out / "data").mkdir()
     for split in corpus.SPLITS:
         parts = [part for shard in shards if (part := shard / f"{split}.parquet").exists()]
+        _check_count(split, parts, splits[split])
         for number, part in enumerate(parts):
             shutil.copyfile(part, out / "data" / f"{split}-{number:05}-of-{len(parts):05}.parquet")
     for name in (corpus.LEXICON, corpus.SURFACE_FORMS):
@@ -66,9 +68,18 @@ def publish(shards: list[Path], learnt: Path, provenance: Provenance, out: Path)
         statistics=corpus.Statistics(**findings, **_measure(shards, out)),
     )
     (out / corpus.CARD).write_text(card.dataset_card(manifest), "utf-8")
-    files = sorted(filter(Path.is_file, out.rglob("*")))
-    manifest.files.update({file.relative_to(out).as_posix(): file.stat().st_size for file in files})
+    for file in sorted(filter(Path.is_file, out.rglob("*"))):
+        name = file.relative_to(out).as_posix()
+        manifest.files[name], manifest.checksums[name] = file.stat().st_size, sha256(file)
     manifest.save(out)
+
+
+def _check_count(split: str, parts: list[Path], expected: int) -> None:
+    if (found := sum(pq.read_metadata(part).num_rows for part in parts)) != expected:
+        raise TriplepointError(
+            f"The cache holds {found:,} of the {expected:,} {split} examples, so it was changed "
+            "during the build. Run the same command again."
+        )
 
 
 def _merge_index(shards: list[Path], out: Path) -> tuple[dict[str, int], Counter]:

@@ -160,6 +160,8 @@ class Manifest:
     notes: list[str] = field(default_factory=list)
     """What its builder should know about this build."""
     format_version: int = FORMAT_VERSION
+    checksums: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of each of `files`. Format 1 has none."""
 
     def save(self, folder: Path) -> None:
         text = json.dumps(asdict(self), indent=2, ensure_ascii=False)

@@ -5,7 +5,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from pipeline.errors import TriplepointError
+from pipeline.runtime.files import sha256, version
+from pipeline.runtime.inventory import is_whole, write_inventory
 
 DEFAULT = "data/cache"
 COSTLY = ("download", "spotlight")
@@ -36,7 +38,7 @@ _KINDS = (
 _ENTRY = re.compile(rf"({'|'.join(_KINDS)})-[0-9a-f]{{16}}(\.partial)?")
 
 
-class Entry(NamedTuple):
+class CacheEntry(NamedTuple):
     kind: str
     path: Path
     size: int
@@ -69,6 +71,18 @@ def staging(final: Path) -> Iterator[Path]:
         shutil.rmtree(partial, ignore_errors=True)
 
 
+def make(entry: Path, write: Callable[[Path], object]) -> None:
+    """Have `write` fill the entry's folder, unless it is there with all its files undamaged."""
+    if is_whole(entry):
+        return
+    with lock(entry):
+        if not is_whole(entry):
+            shutil.rmtree(entry, ignore_errors=True)
+            with staging(entry) as out:
+                write(out)
+                write_inventory(out)
+
+
 def flush(folder: Path) -> None:
     """Write a folder's files through to disk, so that a power cut cannot leave them empty."""
     for file in filter(Path.is_file, folder.rglob("*")):
@@ -78,29 +92,23 @@ def flush(folder: Path) -> None:
 
 def checksum(file: Path, cache: Path) -> str:
     """A file's SHA-256, computed again only when the file has been written to."""
-    status = file.stat()
-    stamp = str(file.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
-    known = folder(cache, "checksum", *stamp)
-    if not known.exists():
-        with lock(known):
-            if not known.exists():
-                with staging(known) as out, file.open("rb") as opened:
-                    (out / "sha256").write_text(hashlib.file_digest(opened, "sha256").hexdigest())
+    known = folder(cache, "checksum", *version(file))
+    make(known, lambda out: (out / "sha256").write_text(sha256(file)))
     return (known / "sha256").read_text()
 
 
-def entries(cache: Path) -> list[Entry]:
+def entries(cache: Path) -> list[CacheEntry]:
     """What the cache holds. Anything else in its folder is not ours."""
     if not cache.is_dir():
         raise TriplepointError(f"There is no cache at {cache}. Name yours with --cache.")
     return [
-        Entry(match[1], path, sum(f.stat().st_size for f in path.rglob("*") if f.is_file()))
+        CacheEntry(match[1], path, sum(f.stat().st_size for f in path.rglob("*") if f.is_file()))
         for path in sorted(cache.iterdir())
         if (match := _ENTRY.fullmatch(path.name)) and path.is_dir()
     ]
 
 
-def remove(entry: Entry) -> bool:
+def remove(entry: CacheEntry) -> bool:
     """Remove an entry, unless a build is writing it."""
     with suppress(Timeout), lock(entry.path).acquire(timeout=0):
         # Half an entry must never stand under a finished entry's name.

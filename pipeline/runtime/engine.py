@@ -2,9 +2,10 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
-from glob import escape
+from contextlib import ExitStack, contextmanager
+from glob import escape, has_magic
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from pipeline.errors import TriplepointError
@@ -24,12 +25,16 @@ def connect(folder: Path, **tables: Path | list[Path]) -> Iterator["Connection"]
     spill = folder / "spill"
     config: dict[str, Any] = {"memory_limit": MEMORY, "temp_directory": str(spill)}
     try:
-        with duckdb.connect(config=config | {"preserve_insertion_order": "false"}) as db:
+        with (
+            duckdb.connect(config=config | {"preserve_insertion_order": "false"}) as db,
+            ExitStack() as stack,
+        ):
             db.execute("SET enable_progress_bar = false")
             db.execute(f"SET threads = least(current_setting('threads'), {_MOST_THREADS})")
             for name, paths in tables.items():
-                # DuckDB reads a path as a pattern.
-                files = [escape(str(p)) for p in (paths if isinstance(paths, list) else [paths])]
+                files = [
+                    _pattern(p, stack) for p in (paths if isinstance(paths, list) else [paths])
+                ]
                 db.read_parquet(files, hive_partitioning=False).create_view(name)
             yield db
     except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
@@ -39,3 +44,12 @@ def connect(folder: Path, **tables: Path | list[Path]) -> Iterator["Connection"]
         ) from error
     finally:
         shutil.rmtree(spill, ignore_errors=True)
+
+
+def _pattern(path: Path, stack: ExitStack) -> str:
+    """DuckDB reads a path as a pattern, and no pattern matches a name that holds a backslash."""
+    if has_magic(str(path)) and "\\" in path.as_posix():
+        link = Path(stack.enter_context(TemporaryDirectory()), "table.parquet")
+        link.symlink_to(path.absolute())
+        path = link
+    return escape(str(path))

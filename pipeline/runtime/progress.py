@@ -48,7 +48,7 @@ class Progress:
             report(self.name, self.done, self.total, rate, self.unit)
 
 
-class Steps:
+class StepProgress:
     """Progress through a few steps of about the same length."""
 
     def __init__(self, name: str, total: int) -> None:

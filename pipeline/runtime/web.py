@@ -39,7 +39,7 @@ class Fault(Exception):
 
     @classmethod
     def of(cls, response: requests.Response) -> "Fault":
-        cause = f"answered HTTP {response.status_code} {printable(response.reason or '')}".strip()
+        cause = f"answered HTTP {response.status_code} {excerpt(response.reason or '')}".strip()
         try:
             wait = urllib3.Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
         except urllib3.exceptions.InvalidHeader:
@@ -104,7 +104,7 @@ def network_faults() -> Iterator[None]:
             root = inner
         if isinstance(root, TimeoutError):
             raise Fault(f"did not answer within {TIMEOUT:g} s", hung=True) from None
-        reason = printable(getattr(root, "strerror", None) or without_password(str(root)))
+        reason = excerpt(getattr(root, "strerror", None) or without_password(str(root)))
         raise Fault(f"could not be reached, or broke off ({reason})") from None
 
 
@@ -125,6 +125,6 @@ def check_url(url: str, option: str, example: str) -> None:
         raise TriplepointError(f"{option} needs a URL such as {example}, not {shown!r}.")
 
 
-def printable(text: str) -> str:
+def excerpt(text: str) -> str:
     """A server's words, short and without terminal control codes."""
     return "".join(filter(str.isprintable, " ".join(text[:1000].split())))[:160]

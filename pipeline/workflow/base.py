@@ -17,6 +17,7 @@ import luigi
 
 from pipeline.errors import TriplepointError
 from pipeline.runtime import cache
+from pipeline.runtime.inventory import is_whole
 from pipeline.runtime.progress import say
 from pipeline.workflow import defaults
 
@@ -64,18 +65,26 @@ class Stage(Task):
         return cache.folder(self.cache, self.task_family.lower(), REVISION, self.settings(), inputs)
 
     def complete(self) -> bool:
-        return self.folder.exists()
+        return is_whole(self.folder)
 
     def run(self) -> None:
-        with cache.lock(self.folder):
-            if not self.complete():
-                # Stages make millions of small tuples and no cycles: collecting is wasted time.
-                gc.disable()
-                try:
-                    with cache.staging(self.folder) as out:
-                        self.write(out)
-                finally:
-                    gc.enable()
+        # Stages make millions of small tuples and no cycles: collecting is wasted time.
+        gc.disable()
+        try:
+            cache.make(self.folder, self.write)
+        finally:
+            gc.enable()
+
+
+def with_requirements(tasks: Any) -> list[luigi.Task]:
+    """The tasks and all that they rest on. Luigi itself looks no further than a complete task."""
+    found = dict.fromkeys(luigi.task.flatten(tasks))
+    unvisited = list(found)
+    while unvisited:
+        new = [task for task in luigi.task.flatten(unvisited.pop().requires()) if task not in found]
+        found.update(dict.fromkeys(new))
+        unvisited += new
+    return list(found)
 
 
 class Goal(Task):
@@ -107,3 +116,4 @@ class Goal(Task):
 
 
 Steps = Generator[Any, Any, None]
+"""What a goal's `run` yields: groups of tasks, each of which is finished before it goes on."""

@@ -10,8 +10,8 @@ from pipeline.build.card import closing_table
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder, Manifest
 from pipeline.runtime import cache
-from pipeline.workflow.base import Goal, Steps
-from pipeline.workflow.defaults import SECTION
+from pipeline.workflow.base import Goal, Steps, with_requirements
+from pipeline.workflow.config import SECTION
 
 LARGEST_Q = 50
 
@@ -50,8 +50,12 @@ class CorpusGoal(Goal):
         raise NotImplementedError
 
     def is_reached(self) -> bool:
-        stored = CorpusFolder(self.out_folder).manifest.fingerprint
-        return stored == self.fingerprint() and destination.is_settled(self.out_folder)
+        corpus = CorpusFolder(self.out_folder)
+        return (
+            corpus.manifest.fingerprint == self.fingerprint()
+            and destination.is_settled(self.out_folder)
+            and destination.is_undamaged(corpus)
+        )
 
     def run(self) -> Steps:
         out = self.out_folder
@@ -62,11 +66,12 @@ class CorpusGoal(Goal):
                 f"--cache lies inside --out {self.out}. Give each its own folder."
             )
         destination.check_destination(out)
-        yield from self.prepare()
-        with cache.lock(out):
+        for stages in self.prepare():
+            yield with_requirements(stages)
+        with destination.lock(out, self.cache_folder):
             destination.recover(out)
             if not self.complete():
-                with destination.replacing(out) as partial:
+                with destination.new_corpus(out) as partial:
                     self.write(partial)
 
     def on_success(self) -> None:
@@ -75,5 +80,5 @@ class CorpusGoal(Goal):
 
 @CorpusGoal.event_handler(luigi.Event.DEPENDENCY_PRESENT)
 def _report_nothing_to_do(task: CorpusGoal) -> None:
-    print("Nothing to do: the dumps and settings have not changed.")
+    print("Nothing to do: the inputs and settings have not changed.")
     task.on_success()

@@ -3,24 +3,22 @@
 These are defaults. A luigi.cfg or an option on the command line overrides each of them.
 """
 
+import configparser
 import logging
+import re
 import signal
 import sys
 from pathlib import Path
 from typing import Any
 
 import luigi
-from luigi.configuration import LuigiConfigParser
 
 from pipeline.errors import TriplepointError
 from pipeline.runtime.cores import cores
 from pipeline.runtime.progress import say
+from pipeline.workflow.config import describe_fault, tidy
 
-SECTION = "triplepoint"
-SETTINGS = ("dumps", "cache", "spotlight", "confidence", "support")
-"""What luigi.cfg may set for every build."""
-
-_UNREADABLE = "An option's value cannot be read: {}. See --help."
+_UNCAUGHT = "Uncaught exception in luigi"
 _SCHEDULER_OPTIONS = ("scheduler_url", "scheduler_host", "scheduler_port")
 
 
@@ -57,28 +55,26 @@ def configure() -> None:
         # Any stage may be cut off at any point, so Ctrl-C has nothing to clean up.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         sys.excepthook = _report_typo
-    _check_section(config)
-
-
-def _check_section(config: LuigiConfigParser) -> None:
-    """Refuse what Luigi would pass over in silence, so that a typo cannot change the corpus."""
-    for name, value in config.items(SECTION) if config.has_section(SECTION) else ():
-        if name not in SETTINGS:
-            raise TriplepointError(
-                f"luigi.cfg: [{SECTION}] has no setting `{name}`. It takes {', '.join(SETTINGS)}; "
-                "give the other options on the command line."
-            )
-        if " #" in value or " ;" in value or value.startswith(("'", '"')):
-            raise TriplepointError(f"luigi.cfg: write `{name}` with no quotes or comment after it.")
+    tidy(config)
 
 
 def _report_typo(kind: type[BaseException], error: BaseException, trace: Any) -> None:
     if isinstance(error, TriplepointError | luigi.task_register.TaskClassException):
         say(f"ERROR: {error}")
-    elif isinstance(error, ValueError):
-        say(f"ERROR: {_UNREADABLE.format(error)}")
+    elif isinstance(error, configparser.Error | ValueError):
+        say(f"ERROR: {_describe_unreadable(error)}")
     else:
         sys.__excepthook__(kind, error, trace)
+
+
+def _describe_unreadable(error: configparser.Error | ValueError) -> str:
+    # Luigi wraps the true cause in an error that lists the task's arguments, passwords included.
+    cause = error.__cause__ or error
+    if isinstance(cause, configparser.Error):
+        return describe_fault(cause)
+    option = re.search(r"default value of '(\w+)'", str(error))
+    what = f"luigi.cfg: `{option[1]}`" if option else "An option's value"
+    return f"{what} cannot be read: {cause}. See --help."
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:
@@ -88,8 +84,8 @@ def _without_traceback(record: logging.LogRecord) -> bool:
         error, TriplepointError | luigi.rpc.RPCError | luigi.parameter.ParameterException
     ):
         record.msg = str(error)
-    elif isinstance(error, ValueError) and record.msg == "Uncaught exception in luigi":
-        record.msg = _UNREADABLE.format(error)
+    elif isinstance(error, configparser.Error | ValueError) and record.msg == _UNCAUGHT:
+        record.msg = _describe_unreadable(error)
     elif isinstance(error, OSError):
         record.msg = f"{error}. Mend that and run the same command again: finished work is kept."
     else:

@@ -10,11 +10,10 @@ from pipeline.errors import TriplepointError
 from pipeline.languages import ENGLISH
 from pipeline.runtime import cache
 from pipeline.runtime.download import download, download_all
+from pipeline.runtime.inventory import damaged_files, is_whole, write_inventory
 from pipeline.sources.dbpedia import demo
 from pipeline.sources.dbpedia.dumps.catalogue import server_paths
 from pipeline.workflow.base import Stage, Task
-
-_LISTING = "files.txt"
 
 
 @contextmanager
@@ -23,7 +22,7 @@ def discarding_if_bad(file: Path | None, cache_folder: Path) -> Iterator[None]:
     try:
         yield
     except TriplepointError as error:
-        if not (file and file.parent.parent == cache_folder and (file.parent / _LISTING).exists()):
+        if not (file and file.parent.parent == cache_folder and file.match("download-*/*")):
             raise
         file.unlink(missing_ok=True)
         raise TriplepointError(f"{error} The same command will download it anew.") from error
@@ -47,11 +46,7 @@ class Download(Task):
         raise NotImplementedError
 
     def complete(self) -> bool:
-        """A file that has since been deleted, as a damaged one is, must be fetched again."""
-        listing = self.folder / _LISTING
-        return listing.exists() and all(
-            (self.folder / n).exists() for n in listing.read_text().split()
-        )
+        return is_whole(self.folder)
 
     def run(self) -> None:
         with cache.lock(self.folder):
@@ -60,8 +55,10 @@ class Download(Task):
                 if self.folder.exists():
                     self.folder.rename(partial)
                 partial.mkdir(exist_ok=True)
+                for file in damaged_files(partial):
+                    file.unlink(missing_ok=True)
                 self.fetch(partial)
-                (partial / _LISTING).write_text(" ".join(file.name for file in partial.iterdir()))
+                write_inventory(partial)
                 partial.rename(self.folder)
 
 

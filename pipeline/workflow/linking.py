@@ -100,6 +100,10 @@ class Link(ArticleStage):
         is_wanted = self.span.people or not self.source.biographies
         return self.span.stop - self.span.start if is_wanted else 0
 
+    def process_resources(self) -> dict[str, int]:
+        """Luigi runs one such task at a time, which is enough to keep every server busy."""
+        return {"spotlight": 1} if self.source.spotlight else {}
+
     def settings(self) -> object:
         spotlight = self.source.spotlight
         return self.span, self.size, spotlight and (*spotlight[1:], self.source.paper)
@@ -110,7 +114,8 @@ class Link(ArticleStage):
         graph = Graph(self.clone(Join).folder)
         linker = ShardLinker(graph, Dictionary(self.clone(Names).folder), self.span)
         if self.source.spotlight:
-            server = Spotlight(*self.source.spotlight)
+            urls, confidence, support = self.source.spotlight
+            server = Spotlight(urls, confidence, support, self.source.traits.language)
             answers = cache.folder(self.cache, "spotlight")
             linker.write(linker.spotlight(server, answers, self.source.paper), out)
         else:

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -16,9 +17,10 @@ from pipeline.names import DBR
 from pipeline.sources.dbpedia.demo import write_demo
 from pipeline.sources.dbpedia.demo.world import COUNTRIES
 from pipeline.sources.dbpedia.spotlight.dispatch import IN_FLIGHT
+from tests.pipeline.dump_files import rows_by_title, towns_and_people
 from tests.pipeline.loopback import closed_port_url
 from tests.pipeline.mirror_server import MirrorServer, server_layout
-from tests.pipeline.spotlight_server import SpotlightServer
+from tests.pipeline.spotlight_server import SpotlightServer, phrase_finder
 
 ARTICLES, WORKERS = 300, 2
 # Spotlight names a country by a title that the dumps redirect, and one entity is not in them.
@@ -141,6 +143,26 @@ def test_a_dead_host_stops_the_build_and_no_password_shows(command, tmp_path, op
     assert all(words in done.stderr for words in (url, "Connection refused", option))
     assert "secret" not in done.stdout + done.stderr
     assert not any(b"secret" in f.read_bytes() for f in tmp_path.rglob("*") if f.is_file())
+
+
+def test_a_server_gets_one_workers_requests_and_newer_titles_are_resolved(command, tmp_path):
+    dumps = towns_and_people()
+    dumps.redirect("Town1", "Newtown")  # as a later release's redirects would have it
+    find, active, most = phrase_finder({"Veloria": "Veloria", "Town1": "Newtown"}), [], [0]
+
+    def slowly(text):
+        active.append(text)
+        most.append(len(active))
+        time.sleep(0.15)
+        active.remove(text)
+        return find(text) or [(0, 3, "Ann")]
+
+    with SpotlightServer(slowly, threads=99) as server:
+        options = "--dumps", dumps.write(tmp_path / "dumps"), "--spotlight", server.url
+        command("luigi", *arguments("corpus", "cache", *options), cwd=tmp_path)
+    assert max(most) <= IN_FLIGHT
+    mentions = rows_by_title(tmp_path / "corpus")["Ann_Roe1"]["mentions"]
+    assert (mentions[-1]["entity"], bool(mentions[-1]["slot"])) == (DBR + "Town1", True)
 
 
 def test_a_server_that_rejects_everything_stops_the_build(command, tmp_path):

@@ -196,7 +196,7 @@ def test_the_same_command_finishes_after_a_full_disk(clean, command, tmp_path, l
     assert digests(tmp_path / "corpus") == digests(clean / "corpus")
 
 
-@pytest.mark.parametrize("renames", range(1, 4))
+@pytest.mark.parametrize("renames", [1, 2, 3, 6, 9])
 def test_a_replacement_cut_off_at_any_rename_is_finished(built, monkeypatch, renames):
     out, rename, done = built / "corpus", Path.rename, []
     (out / "notes.txt").write_text("mine")
@@ -208,7 +208,7 @@ def test_a_replacement_cut_off_at_any_rename_is_finished(built, monkeypatch, ren
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Path, "rename", rename_then_die)
-        with destination.replacing(out) as new:
+        with destination.new_corpus(out) as new:
             shutil.copytree(out, new, dirs_exist_ok=True, ignore=shutil.ignore_patterns("notes*"))
             (new / "README.md").write_text("new")
     destination.recover(out)

@@ -14,6 +14,7 @@ from pipeline.names import DBR
 from pipeline.sources.dbpedia.spotlight import Annotation, Spotlight, annotate
 from pipeline.sources.dbpedia.spotlight.dispatch import IN_FLIGHT, PROBE
 from pipeline.sources.dbpedia.spotlight.protocol import Connection
+from pipeline.sources.dbpedia.spotlight.store import Store
 from tests.pipeline.loopback import closed_port_url, short_waits  # noqa: F401
 from tests.pipeline.spotlight_server import SpotlightServer
 
@@ -180,6 +181,38 @@ def test_a_server_that_answers_only_the_probe_stops_the_build(tmp_path):
     server = SpotlightServer(TITLES, lambda text, _: None if text == PROBE else "reject")
     with server, pytest.raises(TriplepointError, match=r"rejected \d+ summaries.*HTTP 400"):
         run(tmp_path, server)
+
+
+@pytest.mark.parametrize("count", [3, 150])
+def test_a_server_that_finds_nothing_stops_the_build_and_nothing_is_kept(tmp_path, count):
+    texts = [f"Veloria {number}" for number in range(count)]
+    with SpotlightServer(lambda text: []) as server:  # noqa: SIM117
+        with pytest.raises(TriplepointError, match=f"{server.url} found no entity"):
+            run(tmp_path, server, texts=texts)
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_server_that_finds_nothing_is_noticed_beside_a_sound_one(tmp_path):
+    texts = [f"Veloria {number}" for number in range(300)]
+    with SpotlightServer(lambda text: []) as blank, SpotlightServer(TITLES, seconds=0.01) as sound:
+        with pytest.raises(TriplepointError, match=f"{blank.url} found no entity"):
+            run(tmp_path, blank, sound, texts=texts)
+        assert run(tmp_path, sound, texts=texts) == CLEAN[:1] * 300
+
+
+def test_a_store_of_nothing_but_empty_answers_is_not_believed(tmp_path):
+    with SpotlightServer(TITLES) as server:
+        for number, text in enumerate(TEXTS):
+            Store(tmp_path, Spotlight((server.url,))).add(f"{DBR}Item_{number}", text, [])
+        assert run(tmp_path, server) == CLEAN
+    assert run(tmp_path, closed_port_url()) == CLEAN
+
+
+def test_another_languages_model_links_to_its_own_chapter(tmp_path):
+    iri = "http://de.dbpedia.org/resource/Velorien"
+    with SpotlightServer({"Veloria": iri}) as server:
+        for url in (server.url, closed_port_url()):
+            assert run(tmp_path, url, texts=TEXTS[:1], language="de") == [[Annotation(0, 7, iri)]]
 
 
 def test_retry_after_is_obeyed(tmp_path):

@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from pipeline.names import DBR
 from pipeline.runtime import engine
-from pipeline.runtime.progress import Steps
+from pipeline.runtime.progress import StepProgress
 from pipeline.sources.dbpedia.dumps.ontology import CLASSES
 from pipeline.sources.dbpedia.dumps.parse import TABLE
 from pipeline.sources.dbpedia.graph import store
@@ -31,7 +31,7 @@ SOURCES = (
 
 def build_graph(parsed: Mapping[str, Path], out: Path) -> None:
     classes = json.loads((parsed["ontology"] / CLASSES).read_bytes())
-    steps = Steps("Join the graph", 5)
+    steps = StepProgress("Join the graph", 5)
     with engine.connect(out, **{name: parsed[name] / TABLE for name in SOURCES}) as db:
         db.register("classes", pa.Table.from_pylist([{"iri": k} | v for k, v in classes.items()]))
         _resolve_redirects(db)
@@ -64,7 +64,15 @@ def _resolve_redirects(db: "Connection") -> None:
     db.execute("""
         CREATE TABLE hop AS SELECT subject AS name, arg_min(object, line) AS target
         FROM redirects ANTI JOIN long_abstracts USING (subject)
-        WHERE datatype IS NULL GROUP BY subject
+        WHERE datatype IS NULL GROUP BY subject;
+        -- Redirects newer than the abstracts: an article's later title leads back to the article.
+        INSERT INTO hop SELECT object, min(subject)
+        FROM redirects SEMI JOIN long_abstracts USING (subject)
+        WHERE datatype IS NULL AND object NOT IN (
+            SELECT subject FROM labels UNION ALL SELECT subject FROM long_abstracts
+            UNION ALL SELECT subject FROM redirects
+        )
+        GROUP BY object HAVING count(DISTINCT subject) = 1
     """)
     middles = db.sql("SELECT name, target FROM hop WHERE name IN (SELECT target FROM hop)")
     ends = chain_ends(dict(middles.fetchall()))

@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 from pipeline.languages import month_names
 from pipeline.names import DBO, FOAF
 from pipeline.runtime import engine
-from pipeline.runtime.progress import Steps
+from pipeline.runtime.progress import StepProgress
 from pipeline.sources.dbpedia.dumps.parse import TABLE
 from pipeline.sources.dbpedia.graph import store
 from pipeline.sources.dbpedia.graph.grouped import Grouped, write_grouped
@@ -46,7 +46,7 @@ class Dictionary:
 
 def build_dictionary(graph_folder: Path, anchors: Path, out: Path, language: str) -> None:
     graph = store.Graph(graph_folder)
-    steps = Steps("Learn names", 3)
+    steps = StepProgress("Learn names", 3)
     with engine.connect(out, name=graph_folder / store.NAMES, anchor_text=anchors / TABLE) as db:
         db.register("entity", graph.entities.table())
         db.register("triple", graph.triples.table())

@@ -1,7 +1,8 @@
 """Annotation by DBpedia Spotlight, as in the paper.
 
 `protocol` makes one request, `dispatch` keeps the servers busy and decides whose fault a failure
-is, and `store` keeps the answers, so that no text is sent twice.
+is, `empty_answers` notices a server that finds nothing, and `store` keeps the answers, so that no
+text is sent twice.
 """
 
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from pipeline.errors import TriplepointError
 from pipeline.runtime.progress import Progress
 from pipeline.runtime.web import Fault
 from pipeline.sources.dbpedia.spotlight.dispatch import Dispatch
+from pipeline.sources.dbpedia.spotlight.empty_answers import EmptyAnswers
 from pipeline.sources.dbpedia.spotlight.protocol import Annotation, Spotlight
 from pipeline.sources.dbpedia.spotlight.store import Store
 from pipeline.text.phrases import without_overlaps
@@ -31,27 +33,36 @@ def annotate(
     """
     answers = Store(store, spotlight)
     found = answers.read(articles)
+    if not any(found.values()):
+        found = {}  # as a server with no model leaves them
     # The server rejects a blank text, but what it holds is no mystery.
     found |= {text: [] for _, text in articles if not text.strip()}
     items = {text: item for item, text in articles if text not in found}
     progress = Progress("Spotlight", len(found) + len(items), unit="summaries", done=len(found))
     rejections: list[Fault] = []
+    empty = EmptyAnswers()
     with Dispatch(spotlight, has_answered=not answers.is_empty()) as dispatch:
-        for text, answer in dispatch.answers(list(items)):
+        for text, answer, url in dispatch.answers(list(items)):
             progress.advance(1)
             if isinstance(answer, Fault):
                 rejections.append(answer)
                 if len(rejections) > len(found) + EARLY_REJECTIONS:
                     break
-            else:
-                answers.add(items[text], text, answer)
+            elif answer:
                 found[text] = answer
+                for each in (*empty.release(url), text):
+                    answers.add(items[each], each, found[each])
+            else:
+                found[text] = []
+                empty.hold(url, text)
     if len(rejections) > max(len(found), 1):
         raise TriplepointError(
             f"Spotlight at {spotlight.shown} rejected {len(rejections):,} summaries and took only "
             f"{len(found):,}. It {rejections[-1].cause}. Look at its log, or give --spotlight "
             "another server."
         )
+    for text in empty.release_rest(any(found.values())):
+        answers.add(items[text], text, [])
     return [_longest(found[text], text) if text in found else None for _, text in articles]
 
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from queue import SimpleQueue
 from threading import Condition, Event, Thread
+from typing import NamedTuple
 
 from pipeline.errors import TriplepointError
 from pipeline.runtime.progress import say
@@ -24,8 +25,12 @@ STRIKES_IF_FLAKY = 7
 """For a server that has been seen to fail by chance."""
 PROBE = "Berlin is the capital of Germany."
 
-Answer = tuple[str, list[Annotation] | Fault]
-"""A text, with its annotations or the fault with which it is always rejected."""
+
+class Answer(NamedTuple):
+    text: str
+    found: list[Annotation] | Fault
+    """The annotations, or the fault with which the text is always rejected."""
+    url: str
 
 
 @dataclass(eq=False)
@@ -73,7 +78,7 @@ class Dispatch:
         waiting = len(texts)
         while waiting:
             news = self._news.get()
-            if isinstance(news, tuple):
+            if isinstance(news, Answer):
                 waiting -= 1
                 yield news
             elif isinstance(news, Exception):
@@ -131,14 +136,14 @@ class Dispatch:
 
     def _attempt(self, job: _Job, server: _Server, connection: Connection) -> None:
         if server in job.rejected_by:
-            self._news.put((job.text, job.rejected_by[server]))
+            self._news.put(Answer(job.text, job.rejected_by[server], server.url))
             return
         asked = time.monotonic()
         answer = _ask(job, connection)
         if not isinstance(answer, Fault):
             server.patience.succeeded()
             server.flaky |= job.strikes > 0
-            self._news.put((job.text, answer))
+            self._news.put(Answer(job.text, answer, server.url))
             return
         pause = server.patience.pause(answer, asked)
         # A probe would use up what a throttling server still allows, so it is the last resort.

@@ -10,10 +10,11 @@ from urllib.parse import unquote, urlsplit
 from requests import Response
 
 from pipeline.errors import TriplepointError
+from pipeline.languages import ENGLISH, language_name
 from pipeline.names import resource
-from pipeline.runtime.web import Fault, Session, check_url, printable, without_password
+from pipeline.runtime.web import Fault, Session, check_url, excerpt, without_password
 
-_ENGLISH_RESOURCE = re.compile(r"https?://(?:en\.)?dbpedia\.org/resource/(.+)")
+_RESOURCE = re.compile(r"https?://(?:(?P<language>\w+)\.)?dbpedia\.org/resource/(?P<title>.+)")
 
 
 class Annotation(NamedTuple):
@@ -31,6 +32,7 @@ class Spotlight:
     urls: tuple[str, ...] = field(repr=False)
     confidence: float = 0.5
     support: int = 0
+    language: str = ENGLISH
 
     def __post_init__(self) -> None:
         for url in self.urls or ("",):
@@ -52,6 +54,7 @@ class Connection(Session):
     def __init__(self, url: str, spotlight: Spotlight) -> None:
         super().__init__(_endpoint(url))
         self._settings = {"confidence": spotlight.confidence, "support": spotlight.support}
+        self._language = spotlight.language
         # pyspotlight calls `requests.post` and takes no session. A private copy of the module
         # can be pointed at this one without touching anyone else's.
         spec = importlib.util.find_spec("spotlight")
@@ -64,7 +67,7 @@ class Connection(Session):
         """All that the server finds, overlaps included. Any failure is a `Fault`."""
         try:
             resources = self._pyspotlight.annotate(self.url, text, **self._settings)
-            return list(_annotations(text, resources))
+            return list(_annotations(text, resources, self._language))
         except self._pyspotlight.SpotlightException:
             # `post` has seen that this is an answer to our text, so it only says "no hits".
             return []
@@ -75,17 +78,17 @@ class Connection(Session):
         # Following a redirect would turn the POST into a GET with no text.
         response = super().post(url, data, allow_redirects=False, **options)
         if response.is_redirect:
-            location = printable(without_password(response.headers["Location"]))
+            location = excerpt(without_password(response.headers["Location"]))
             raise Fault(f"redirects to {location}")
         if response.status_code != 200:
             fault = Fault.of(response)
             if response.status_code == 400 and (trace := response.text.strip()):
-                fault.cause += f" ({printable(trace.splitlines()[0])})"
+                fault.cause += f" ({excerpt(trace.splitlines()[0])})"
             raise fault
         try:
             echo = response.json()["@text"]
         except (ValueError, KeyError, TypeError):
-            raise Fault(f"answered {printable(response.text)!r}, not Spotlight's JSON") from None
+            raise Fault(f"answered {excerpt(response.text)!r}, not Spotlight's JSON") from None
         if echo != data["text"] and _letters(str(echo)) != _letters(data["text"]):
             raise Fault("answered about another text than the one sent")
         return response
@@ -97,15 +100,17 @@ def _endpoint(url: str) -> str:
     return parts._replace(path=path.removesuffix("/annotate") + "/annotate").geturl()
 
 
-def _annotations(text: str, resources: list[dict[str, Any]]) -> Iterator[Annotation]:
+def _annotations(text: str, resources: list[dict[str, Any]], language: str) -> Iterator[Annotation]:
     units = text.encode("utf-16-le")
     for found in resources:
-        if not (iri := _ENGLISH_RESOURCE.fullmatch(found["URI"])):
-            raise Fault(f"links to {printable(found['URI'])}, so its model is not the English one")
+        iri = _RESOURCE.fullmatch(found["URI"])
+        if not iri or (iri["language"] or ENGLISH) != language:
+            name = language_name(language)
+            raise Fault(f"links to {excerpt(found['URI'])}, so its model is not the {name} one")
         start = len(units[: 2 * found["offset"]].decode("utf-16-le", "ignore"))
         if end := _end(text, start, found.get("surfaceForm")):
             # No title holds "%" before two hexadecimal digits, so unquoting never harms one.
-            yield Annotation(start, end, resource(unquote(iri[1])))
+            yield Annotation(start, end, resource(unquote(iri["title"]), language))
 
 
 def _end(text: str, start: int, form: object) -> int | None:

@@ -13,14 +13,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from pipeline.errors import TriplepointError
-from pipeline.names import DBR
+from pipeline.languages import ENGLISH
+from pipeline.names import resource_namespace
 from pipeline.sources.dbpedia.spotlight.protocol import Annotation, Spotlight
 
 
 class Store:
     def __init__(self, folder: Path, spotlight: Spotlight) -> None:
         settings = f"confidence-{float(spotlight.confidence)}-support-{spotlight.support}"
+        if spotlight.language != ENGLISH:
+            settings += f"-{spotlight.language}"
         self._folder = folder / settings
+        self._namespace = resource_namespace(spotlight.language)
         self._file_name = f"{uuid.uuid4().hex}.tsv"
 
     def is_empty(self) -> bool:
@@ -36,12 +40,14 @@ class Store:
                     key, _, answer = line.partition(b"\t")
                     if key in wanted:
                         with suppress(ValueError):
-                            spans = json.loads(answer)
-                            found[wanted[key]] = [Annotation(s, e, DBR + t) for s, e, t in spans]
+                            spans = [(s, e, self._namespace + t) for s, e, t in json.loads(answer)]
+                            # An answer with hits outweighs an empty one to the same text.
+                            if spans or wanted[key] not in found:
+                                found[wanted[key]] = list(map(Annotation._make, spans))
         return found
 
     def add(self, item: str, text: str, annotations: list[Annotation]) -> None:
-        spans = [(start, end, entity.removeprefix(DBR)) for start, end, entity in annotations]
+        spans = [(s, e, entity.removeprefix(self._namespace)) for s, e, entity in annotations]
         path = self._folder / _bucket(item) / self._file_name
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
