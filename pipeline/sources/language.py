@@ -35,7 +35,7 @@ def check_texts(texts: Iterable[str], language: str, source: str) -> None:
 
 
 def _language_of(words: list[str]) -> str | None:
-    """None where English's commonest words speak against the detector, which errs on short texts."""
+    """None where English's commonest words speak against the detector, which can err."""
     import py3langid
 
     language = py3langid.classify(" ".join(words))[0]
