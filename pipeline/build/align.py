@@ -41,7 +41,8 @@ class Mention(NamedTuple):
 def align_shard(shard: Articles, lexicon: Lexicon, traits: Traits, e_min: int, out: Path) -> None:
     """Write the shard's examples by split, its part of the index, and its tallies."""
     slotter = Slotter(lexicon, shard.entities)
-    targets, rows, index = Targets(), [], []
+    targets, index = Targets(), []
+    rows: list[dict[str, Any]] = []
     counts = dict.fromkeys(corpus.SPLITS, 0)
     for article in shard.articles:
         row = None if article.dropped else align(article, slotter, e_min)

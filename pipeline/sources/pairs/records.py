@@ -21,6 +21,7 @@ TEXT_KEYS = (
 _REFERENCE_KEYS = ("references", "texts", "annotations")
 _PARTS = ("subject",), ("predicate", "property", "relation"), ("object",)
 _ATTRIBUTE = re.compile(r"\s*([^\[\],]+?)\s*\[([^\[\]]*)\]\s*(?:,|$)")
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 _EXAMPLE = '{"triples": [["subject", "property", "object"]], "text": "..."}'
 
 # A number stays as it was written, so that 1.50 is not 1.5.
@@ -29,6 +30,8 @@ _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 
 
 def tidy(text: str) -> str:
+    """Without control characters or a terminal's colour codes, and with single spaces."""
+    text = text if text.isprintable() else _CONTROL.sub("", text)
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 

@@ -44,7 +44,7 @@ def table_rows(file: IO[str], path: Path, expected: Collection[str]) -> Iterator
     is the first of the fullest rows. Titles may stand above it.
     """
     head = list(islice(file, _HEADER_WITHIN_LINES))
-    if any("\0" in line for line in head):
+    if head and head[0].count("\0") > len(head[0]) // 3:  # UTF-16 without its mark
         raise UnicodeError
     skipped, delimiter = _find_header(head, expected)
     lines = chain(head[skipped:], file)
