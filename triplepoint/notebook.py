@@ -79,6 +79,7 @@ def evaluate(
     split: str = "test",
     *,
     meteor: bool = True,
+    check: bool = False,
     beam: int = 8,
     device: str = "auto",
 ) -> dict[str, Any]:
@@ -88,6 +89,8 @@ def evaluate(
     from model.metrics import overlap
 
     inputs = Split(_folder(corpus), split)
+    inputs.require_references()
+    checker = inputs.checker(device) if check else None
     if isinstance(run, runs.Run | str | Path):
         path = run.path if isinstance(run, runs.Run) else Path(run)
         name, draws = str(path), inputs.outputs(path, beam, device)
@@ -100,7 +103,7 @@ def evaluate(
             )
     wanted = [measure for measure in inputs.recipe.measures if meteor or measure != "meteor"]
     absent = overlap.absent(wanted)
-    (counts,) = inputs.count([draws], [measure for measure in wanted if measure not in absent])
+    (counts,) = inputs.count([draws], [m for m in wanted if m not in absent], checker)
     return Results(inputs, {name: counts}, absent).as_dict(name)
 
 

@@ -48,6 +48,7 @@ def test_a_label_is_chosen_by_language_and_then_by_predicate(labels, language, n
 
 def test_an_iri_gives_a_name_only_if_it_spells_one():
     words = {"New_Town": "New Town", "red": "red", "Apollo_11": "Apollo 11", "McCoy": "McCoy"}
+    words |= {"दिल्ली": "दिल्ली", "Zoe\u0308": "Zoë"}
     words |= {"AdaLovelace": "Ada Lovelace", "ns#S%C3%A3o_Paulo": "São Paulo"}
     assert {local: name_in(EX + local) for local in words} == words
     codes = ["Q42", "org-001", "team-7", "12345", "about/", "a.html", "find?q=x", "card#me", ""]

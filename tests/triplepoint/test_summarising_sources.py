@@ -74,9 +74,11 @@ def test_a_caller_lists_the_usable_triples_and_chooses_some(plain):
             triplepoint.summarise(plain, turtle(), entity, only=only)
 
 
-def test_plain_takes_its_labels_in_the_language_asked_for():
+def test_plain_takes_its_labels_in_the_language_asked_for(plain):
     summaries = triplepoint.summarise(triplepoint.load_run("plain", language="de"), turtle())
     assert summaries[1].label == "Una Ried" and " was " not in summaries[1].text
+    with pytest.raises(TriplepointError, match="`plain` takes another with --language"):
+        triplepoint.summarise(plain, turtle('ex:Kelby ex:land "Velorien"@de .'))
 
 
 ANN = rdflib.URIRef(DBR + "Ann_Lee")

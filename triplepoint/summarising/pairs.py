@@ -12,7 +12,6 @@ from pipeline.sources.pairs.entry import Entry
 from pipeline.sources.pairs.read import is_pairs, read_pairs
 from pipeline.sources.pairs.records import read_records, tidy
 from pipeline.sources.pairs.terms import graph_of
-from pipeline.sources.rdf import reader
 from pipeline.sources.rdf.graph import Graph
 from pipeline.sources.rdf.statement import BLANK, Statement, canonical
 from pipeline.text.typed_names import iri_and_label
@@ -25,20 +24,13 @@ _NUMBER_TYPES = ((bool, "boolean"), (Integral, "integer"), (Real, "decimal"))
 def entries(source: Any, format: str | None, language: str) -> Iterator[Entry] | None:
     """Those of a path or an open file, or None if it does not hold pairs."""
     if isinstance(source, str | Path):
-        holds_pairs = format == "pairs" if format else _is_pairs(Path(source))
+        holds_pairs = format == "pairs" if format else is_pairs(Path(source))
         return read_pairs(Path(source), language) if holds_pairs else None
     if format != "pairs":
         return None
     if not isinstance(source, io.TextIOBase):
         source = io.TextIOWrapper(source, "utf-8-sig")
     return read_records(source, Path(str(getattr(source, "name", "the input"))), None)
-
-
-def _is_pairs(path: Path) -> bool:
-    if not is_pairs(path):
-        return False
-    with reader.opened(path) as file:  # Among Wikidata's languages is "mr", one of E2E's keys.
-        return file.format != "wikidata"
 
 
 def named(given: Iterable[Entry], entity: str | None) -> Iterator[Entry]:

@@ -15,12 +15,14 @@ import pyarrow as pa
 from model.run import Run
 from pipeline.errors import TriplepointError, printable
 from pipeline.format.corpus import CorpusFolder
+from pipeline.languages import language_name
 from pipeline.sources.rdf import reader
+from pipeline.sources.rdf.graph import Reason
 from pipeline.sources.rdf.statement import Statement
 from pipeline.sources.rdf.store import Store
 from triplepoint.summarising import examples, pairs, rdf
 from triplepoint.summarising.records import Description
-from triplepoint.summarising.report import NO_SUMMARY, SKIPPED_LINE, Report
+from triplepoint.summarising.report import NO_SUMMARY, NOT_USED, SKIPPED_LINE, Report
 from triplepoint.summarising.subjects import Subjects
 from triplepoint.summarising.writer import readable
 
@@ -137,6 +139,9 @@ def nothing_usable(what: str, run: Run, report: Report) -> TriplepointError:
     advice = ""
     if run.lexicon.predicates and not (run.model.plans or run.model.reads_any_predicate):
         advice = "\nThe run's lexicon.json lists the predicates that it knows; `plain` reads any."
+    if (NOT_USED, Reason.LANGUAGE) in report.counts:
+        language = language_name(run.record.traits.language)
+        advice += f"\nThe run writes {language}. `plain` takes another with --language."
     return TriplepointError(f"{printable(what)} has no usable triple{reasons}{advice}")
 
 

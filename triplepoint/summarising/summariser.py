@@ -127,7 +127,8 @@ def stream(
             if has_text:  # Until then, the input may yet be refused as a whole.
                 yield from waiting
                 waiting.clear()
-            progress.advance(sources.BATCH if opened.size else len(done))
+            left = opened.size - progress.done if opened.size else len(done)
+            progress.advance(min(left, sources.BATCH))
     if not has_text:
         raise sources.nothing_usable("The input", run, report)
 

@@ -27,6 +27,7 @@ _BROAD = (
 Files seldom include their ontology. Any other class is taken to lie below these.
 """
 _DEPTHS = {name: depth for depth, names in enumerate(_BROAD) for name in names.split()}
+_MOST_COMPARED = 500
 _MAPPED = re.compile(
     r"/yago/|yago-knowledge\.org|umbel\.org|ontologydesignpatterns\.org|/wgs84_pos#"
 )
@@ -48,7 +49,7 @@ def most_specific(
 
     `depths` holds those of an ontology that the caller knows. Ties go to the earlier class.
     """
-    names = {c: name(c) for c in classes if not says_nothing(c)}
+    names = {c: name(c) for c in classes[:_MOST_COMPARED] if not says_nothing(c)}
     words = {c: "".join(given.casefold().split()) for c, given in names.items() if given}
 
     def is_above(one: str, other: str) -> bool:

@@ -81,7 +81,7 @@ class Graph(Naming):
                 predicate in self._verbatim and predicate != RDFS + "label"
             ):
                 self._add(facts, subject, predicate, statement, 0)
-            elif " ".join(statement.object.split()) != label:
+            elif vocabulary.tidy(statement.object) != label:
                 is_foreign = language_rank(statement.language, self.language) is None
                 reason = Reason.LANGUAGE if is_foreign else Reason.OTHER_NAME
                 facts.unused.append(Unused(statement, reason))

@@ -76,7 +76,7 @@ class Naming:
         if not labels:
             return name_in(iri)
         rank, _, _, text = min(labels)
-        return (rank > 2 and name_in(iri)) or " ".join(text.split())
+        return (rank > 2 and name_in(iri)) or vocabulary.tidy(text)
 
     def _term_label(self, iri: str) -> str | None:
         """The label of a predicate or a class, if its IRI does not already spell it."""

@@ -1,6 +1,7 @@
 """What the common vocabularies' terms mean to us. Each rule here needs only one statement."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from pipeline.format.literals import is_url_or_file
@@ -83,6 +84,7 @@ _NUMBERED_NAME = re.compile(
     r"(?=.*\b[^\W\d_a-z][^\W\d_A-Z]{2})(?!.*(?:\b0\d|\d{5}|[^\W\d]-?\d))[\w '’.,&()–-]+"
 )
 """Such as "Apollo 11", and not "org-001", "Q42" or "Item 0042"."""
+_CODE = re.compile(r"[A-Za-z]?[\W\d]+|[A-Za-z]+[ -]?\d{4,}|")
 _JOINED_WORDS = re.compile(r"(?!Mac[A-Z])(?:[A-Z][a-z]{2,}){2,}")
 
 
@@ -108,21 +110,25 @@ def name_in(iri: str) -> str | None:
     is_site = "://" in iri and "/" not in iri.partition("://")[2].replace("#", "/")
     if iri.startswith("mailto:") or iri.endswith("/") or is_site:
         return None
-    name = " ".join(title(iri).split())
+    name = tidy(title(iri))
     is_file = is_url_or_file(name) or re.search(r"\.[a-z]{2,4}$", name)
     if is_file or name in ("this", "me", "id", "it"):
         return None
     if _JOINED_WORDS.fullmatch(name):
         return spelt_out(name)
-    return name if _WORDS.fullmatch(name) or _NUMBERED_NAME.fullmatch(name) else None
+    # To a pattern, the vowel signs of scripts such as Devanagari are not letters.
+    bare = "".join(c for c in name if unicodedata.category(c)[0] != "M")
+    return name if _WORDS.fullmatch(bare) or _NUMBERED_NAME.fullmatch(bare) else None
 
 
 @lru_cache(maxsize=1 << 16)
 def is_code(predicate: str) -> bool:
     """Whether a predicate's IRI says nothing of its meaning, like `P19` or `RO_0002202`."""
-    return not re.search(r"[^\W\d_]{2}", name := title(predicate)) or bool(
-        re.fullmatch(r"[A-Za-z]+[ -]?\d{4,}", name)
-    )
+    return bool(_CODE.fullmatch(title(predicate)))
+
+
+def tidy(label: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(label.split()))
 
 
 def is_schema_class(iri: str) -> bool:
