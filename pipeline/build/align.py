@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +16,7 @@ from pipeline.build.supported import supported_text
 from pipeline.build.targets import Targets
 from pipeline.format import corpus
 from pipeline.format.input import Input
-from pipeline.format.slots import Entity, InputTriple, Lexicon, Slotter, bound, usable
+from pipeline.format.slots import InputTriple, Lexicon, Slotter, bound, usable
 from pipeline.format.tokens import ITEM, NUMBER, slot_token, tuple_token
 from pipeline.format.traits import Traits
 from pipeline.languages import ENGLISH, month_names
@@ -27,7 +26,6 @@ from pipeline.text.phrases import occurrences, without_overlaps
 SLOT_RANKS = "slot_ranks.json"
 
 _BEFORE_MONTH = re.compile(r"^(?:\.| de)")
-_title = lru_cache(maxsize=1 << 17)(title)
 
 
 class Mention(NamedTuple):
@@ -41,6 +39,7 @@ class Mention(NamedTuple):
 def align_shard(shard: Articles, lexicon: Lexicon, traits: Traits, e_min: int, out: Path) -> None:
     """Write the shard's examples by split, its part of the index, and its tallies."""
     slotter = Slotter(lexicon, shard.entities)
+    labels = {k: label for k, (label, _) in shard.entities.items() if label and label != title(k)}
     targets, index = Targets(), []
     rows: list[dict[str, Any]] = []
     counts = dict.fromkeys(corpus.SPLITS, 0)
@@ -50,6 +49,7 @@ def align_shard(shard: Articles, lexicon: Lexicon, traits: Traits, e_min: int, o
         if row:
             place = (article.split, counts[article.split], None)
             counts[article.split] += 1
+            row["labels"] = _labels(row, labels)
             row["supported"] = supported_text(_input(row), article.summary, traits)
             rows.append(row)
             _add_target(article, row["mentions"], targets)
@@ -98,7 +98,6 @@ def align(article: Article, slotter: Slotter, e_min: int) -> dict[str, Any] | No
         "slots": slots,
         "mentions": mentions,
         "biography": article.biography,
-        "labels": _labels(article, inputs, slotter.entities),
         **(article.benchmark or {}),
     }
 
@@ -108,18 +107,13 @@ def _input(row: dict[str, Any]) -> Input:
     return Input(*own, labels=dict(row["labels"]))
 
 
-def _labels(
-    article: Article, triples: list[InputTriple], entities: Mapping[str, Entity]
-) -> list[tuple[str, str]]:
-    """The labels of an input's entities, predicates and classes, unless their IRIs spell them."""
-    iris = [article.type]
-    for triple in triples:
-        iris += triple.subject, triple.predicate, None if triple.datatype else triple.object
-        iris.append(triple.type)
-    known = (iri for iri in dict.fromkeys(iris) if iri and iri in entities and iri != article.item)
-    return [
-        (iri, label) for iri in known if (label := entities[iri].label) and label != _title(iri)
-    ]
+def _labels(row: dict[str, Any], labels: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Those of `labels` that name a row's other entities, its predicates and its classes."""
+    iris = [row["type"]]
+    for subject, predicate, object_, datatype, _, type_, _, _ in row["triples"]:
+        iris += subject, predicate, None if datatype else object_, type_
+    named = (iri for iri in dict.fromkeys(iris) if iri in labels and iri != row["item"])
+    return [(iri, labels[iri]) for iri in named]
 
 
 def _mentions(

@@ -22,21 +22,19 @@ def check_texts(texts: Iterable[str], language: str, source: str) -> None:
     """
     # Names are often foreign, so only the words in lower case count.
     common = ([word for word in text.split() if word.islower()] for text in texts)
-    found = Counter(
-        _language_of(words) or language for words in common if len(words) >= _FEWEST_WORDS
-    )
-    for likeliest, count in found.most_common(1):
-        is_sure = count >= max(_AGREEMENT * found.total(), _FEWEST_TEXTS)
-        if is_sure and (likeliest == ENGLISH) != (language == ENGLISH):
-            raise TriplepointError(
-                f"The texts in {source} are not in {language_name(language)}: they look like "
-                f"`{likeliest}`. Give their language, as in --language {likeliest}."
-            )
-
-
-def _language_of(words: list[str]) -> str | None:
-    """None where English's commonest words speak against the detector, which can err."""
+    judged = [words for words in common if len(words) >= _FEWEST_WORDS]
+    enough = max(_AGREEMENT * len(judged), _FEWEST_TEXTS)
+    # The detector errs on short texts, so English's commonest words must agree with it.
+    is_english = language == ENGLISH
+    suspects = [words for words in judged if _ENGLISH_WORDS.isdisjoint(words) == is_english]
+    if len(suspects) < enough:
+        return
     import py3langid
 
-    language = py3langid.classify(" ".join(words))[0]
-    return language if (language == ENGLISH) != _ENGLISH_WORDS.isdisjoint(words) else None
+    found = Counter(py3langid.classify(" ".join(words))[0] for words in suspects)
+    likeliest, count = found.most_common(1)[0]
+    if count >= enough and (likeliest == ENGLISH) != is_english:
+        raise TriplepointError(
+            f"The texts in {source} are not in {language_name(language)}: they look like "
+            f"`{likeliest}`. Give their language, as in --language {likeliest}."
+        )

@@ -1,5 +1,9 @@
-"""Building a corpus from a user's RDF graph with descriptions."""
+"""Building a corpus from a user's RDF graph with descriptions.
 
+Load -> Gather (each part) -> Merge, which gives the tables that DBpedia's dumps give
+"""
+
+import math
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,7 +14,9 @@ import luigi
 
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import MALFORMED
-from pipeline.sources.graph.extract import Report, extract
+from pipeline.sources.graph.entities import Gathered, gather
+from pipeline.sources.graph.load import Loaded, load_graph
+from pipeline.sources.graph.merge import merge, notes
 from pipeline.sources.pairs.read import is_pairs
 from pipeline.sources.rdf.reader import FORMATS, suffix_of
 from pipeline.workflow.base import Stage
@@ -19,24 +25,29 @@ from pipeline.workflow.linking import LinkedGoal, LinkedSource
 from pipeline.workflow.own_files import File, OwnFilesGoal
 from pipeline.workflow.stages import SourceStage
 
+_MOST_PARTS = 16
+
 
 @dataclass(frozen=True, kw_only=True)
 class GraphSource(LinkedSource):
     files: tuple[File, ...]
     text_file: File | None
     text_predicate: str
+    parts: int
+    """How many workers can gather facts at once. The corpus does not depend on it."""
 
     measures_completeness = True
+    least_shard = 3000
 
     def table(self, cache: Path, name: str) -> tuple[Stage, Path]:
-        stage = Extract(cache, self)
+        stage = Merge(cache, self)
         return stage, stage.folder / name
 
     def term_labels(self, cache: Path) -> Mapping[str, str]:
-        return Report.load(Extract(cache, self).folder).labels
+        return Gathered.total(Merge(cache, self).gathered).labels
 
 
-class Extract(SourceStage):
+class Load(SourceStage):
     def settings(self) -> object:
         source = self.source
         checksums = [(name, sha256) for name, _, sha256 in source.files]
@@ -47,7 +58,34 @@ class Extract(SourceStage):
         source = self.source
         files = [(name, Path(path)) for name, path, _ in source.files]
         texts = Path(source.text_file[1]) if source.text_file else None
-        extract(files, texts, source.text_predicate, source.traits.language, out)
+        load_graph(files, texts, source.text_predicate, source.traits.language, out)
+
+
+class Gather(SourceStage):
+    part = luigi.IntParameter()
+
+    def requires(self) -> list[Stage]:
+        return [self.clone(Load)]
+
+    def settings(self) -> object:
+        return self.part, self.source.parts
+
+    def write(self, out: Path) -> None:
+        language = self.source.traits.language
+        gather(self.clone(Load).folder, language, self.part, self.source.parts, out)
+
+
+class Merge(SourceStage):
+    def requires(self) -> list[Stage]:
+        return [self.clone(Gather, part=part) for part in range(self.source.parts)]
+
+    @property
+    def gathered(self) -> list[Path]:
+        return [stage.folder for stage in self.requires()]
+
+    def write(self, out: Path) -> None:
+        loaded = Loaded.read(self.clone(Load).folder)
+        merge(self.gathered, loaded, self.source.traits.language, out)
 
 
 class GraphGoal(OwnFilesGoal, LinkedGoal):
@@ -68,7 +106,9 @@ class GraphGoal(OwnFilesGoal, LinkedGoal):
 
     def article_source(self) -> GraphSource:
         texts = Path(self.texts).expanduser()
+        size = sum(Path(path).stat().st_size for _, path, _ in self._files[0])
         return GraphSource(
+            parts=min(1 + math.isqrt(size >> 21), _MOST_PARTS),
             files=self._files[0],
             text_file=self.file(texts, texts.name) if self.texts else None,
             text_predicate=self.text,
@@ -78,16 +118,17 @@ class GraphGoal(OwnFilesGoal, LinkedGoal):
         )
 
     def describe(self, source: GraphSource, out: Path) -> Description:
-        extracted = Extract(self.cache_folder, source).folder
-        report = Report.load(extracted)
+        loaded = Load(self.cache_folder, source).folder
+        lines = Loaded.read(loaded).lines
+        found = Gathered.total(Merge(self.cache_folder, source).gathered)
         inputs = {
-            name: {"file": name, "sha256": sha256, **report.lines.get(name, {})}
+            name: {"file": name, "sha256": sha256, **lines.get(name, {})}
             for name, _, sha256 in filter(None, (*source.files, source.text_file))
         }
-        if (extracted / MALFORMED).stat().st_size:
-            shutil.copyfile(extracted / MALFORMED, out / MALFORMED)
+        if (loaded / MALFORMED).stat().st_size:
+            shutil.copyfile(loaded / MALFORMED, out / MALFORMED)
         about = "Descriptions of a graph's entities, aligned with the entities' triples."
-        return Description(about, "built-in", inputs, self._files[1] + report.notes)
+        return Description(about, "built-in", inputs, self._files[1] + list(notes(found)))
 
     @cached_property
     def _files(self) -> tuple[tuple[File, ...], list[str]]:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
 import luigi
 
@@ -16,7 +17,7 @@ from pipeline.format.slots import Entity
 from pipeline.runtime import cache
 from pipeline.sources.dbpedia import articles
 from pipeline.sources.dbpedia.graph.build import SOURCES, build_graph
-from pipeline.sources.dbpedia.graph.store import Graph, Shard
+from pipeline.sources.dbpedia.graph.store import SHARD_ARTICLES, Graph, Shard
 from pipeline.sources.dbpedia.linking.dictionary import Dictionary, build_dictionary
 from pipeline.sources.dbpedia.linking.link import ShardLinker
 from pipeline.sources.dbpedia.spotlight import Spotlight
@@ -31,6 +32,9 @@ class LinkedSource(Source):
     biographies: bool = False
     spotlight: tuple[tuple[str, ...], float, int] | None = None
     """The servers' URLs, the confidence and the support."""
+
+    least_shard: ClassVar[int] = SHARD_ARTICLES
+    """A smaller shard lets more workers share a small corpus."""
 
     def table(self, cache: Path, name: str) -> tuple[Stage, Path]:
         """The stage that writes the table of the dump `name`, and the folder that then holds it."""
@@ -68,7 +72,8 @@ class Join(SourceStage):
 
     @cached_property
     def shards(self) -> list[Shard]:
-        shards = Graph(self.folder).shards(self.source.limit, self.source.biographies)
+        source = self.source
+        shards = Graph(self.folder).shards(source.limit, source.biographies, source.least_shard)
         if self.source.biographies and not any(shard.people for shard in shards):
             raise TriplepointError("No article's class descends from dbo:Person. Check --dumps.")
         return shards

@@ -2,13 +2,16 @@
 
 import json
 
+import pyarrow.parquet as pq
 import pytest
 
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import SPLITS, CorpusFolder
 from pipeline.format.input import Input
 from pipeline.names import DBO, RDFS, XSD
-from pipeline.sources.graph.extract import extract
+from pipeline.sources.graph.entities import gather
+from pipeline.sources.graph.load import Loaded, load_graph
+from pipeline.sources.graph.merge import merge
 from pipeline.sources.graph.texts import with_subject
 from pipeline.sources.rdf.vocabulary import WD, WDT
 from pipeline.sources.webnlg.release import Release
@@ -24,6 +27,32 @@ def build(command, folder, *options, task="BuildGraphCorpus"):
     corpus = CorpusFolder(folder / "corpus")
     rows = {row["label"]: row for split in SPLITS for row in corpus.read(split).to_pylist()}
     return corpus, rows, printed
+
+
+def extract(folder, text="", text_file=None, parts=1):
+    """The stages before the join, for `a.ttl` in `folder`. Returns each table's rows."""
+    loaded, merged, *gathered = (folder / f"{parts}-{n}" for n in range(parts + 2))
+    for each in (loaded, merged, *gathered):
+        each.mkdir()
+    load_graph([("a", folder / "a.ttl")], text_file, text, "en", loaded)
+    for part, out in enumerate(gathered):
+        gather(loaded, "en", part, parts, out)
+    merge(gathered, Loaded.read(loaded), "en", merged)
+    tables = {file.parent.name: pq.read_table(file) for file in merged.glob("*/*.parquet")}
+    return {
+        name: sorted(t.select(["subject", "object"]).to_pylist(), key=str)
+        for name, t in tables.items()
+    }
+
+
+def test_the_tables_do_not_depend_on_the_number_of_parts(tmp_path):
+    towns = [f"x:t{n} s:name 'T{n}'; s:in x:n1; x:blurb 'T{n} is old.' ." for n in range(5)]
+    land = "x:n1 a s:Country; s:name 'Norvia'; s:alternateName 'the North' ."
+    (tmp_path / "a.ttl").write_text(PREFIXES + "\n".join([*towns, land]))
+    tables = extract(tmp_path, "blurb")
+    assert tables == extract(tmp_path, "blurb", parts=3)
+    assert tables["anchor_text"] == [{"subject": "<http://x.example/n1", "object": "the North"}]
+    assert len(tables["long_abstracts"]) == len(tables["mappingbased_objects"]) == 5
 
 
 def test_a_schema_org_graph_keeps_its_names_and_never_feeds_in_its_texts(command, tmp_path):
@@ -99,7 +128,7 @@ def test_a_graph_without_articles_gets_advice(tmp_path, turtle, text, texts, mes
     (tmp_path / "a.ttl").write_text(PREFIXES + turtle)
     (tmp_path / "t.jsonl").write_text("\n".join(map(json.dumps, texts or ())))
     with pytest.raises(TriplepointError, match=message):
-        extract([("a", tmp_path / "a.ttl")], texts and tmp_path / "t.jsonl", text, "en", tmp_path)
+        extract(tmp_path, text, texts and tmp_path / "t.jsonl")
 
 
 @pytest.mark.parametrize(

@@ -1,21 +1,27 @@
 """A graph's described entities, written out with their texts, facts, labels and classes."""
 
+import json
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import islice
+from pathlib import Path
 
 from pipeline.format.slots import Triple
 from pipeline.names import DBO, FOAF
 from pipeline.runtime.progress import Progress
 from pipeline.sources.dbpedia.linking.item import find_item
+from pipeline.sources.graph.load import Loaded, open_store
 from pipeline.sources.graph.tables import DumpTables
 from pipeline.sources.graph.texts import GIVEN_TEXT, GIVEN_TITLE, with_subject
 from pipeline.sources.language import SAMPLE
 from pipeline.sources.rdf.graph import Graph, Reason
 from pipeline.sources.rdf.statement import SCHEMA, Statement
-from pipeline.sources.rdf.vocabulary import LABELS, SKOS, TYPES, WD, WDT
+from pipeline.sources.rdf.vocabulary import LABELS, SKOS, WD, WDT
 from pipeline.text.sentences import first_two
 
+_GATHERED = "gathered.json"
 _PERSON = frozenset([DBO + "Person", SCHEMA + "Person", FOAF + "Person", WD + "Q5"])
 _DEMONYM = WDT + "P1549"
 _OTHER_NAMES = frozenset(
@@ -25,49 +31,73 @@ _EXPECTED = (Reason.OTHER_NAME, Reason.OTHER_CLASS, Reason.TEXT, Reason.LANGUAGE
 """Statements that nobody would miss from an input."""
 
 
-class DescribedEntities:
-    """The individuals that have a text under one of `predicates`."""
+@dataclass
+class Gathered:
+    """What was found on the way. It adds up across parts."""
 
-    def __init__(self, graph: Graph, predicates: Collection[str], tables: DumpTables) -> None:
-        self.graph, self._text_predicates, self._tables = graph, predicates, tables
-        self.sample: list[str] = []
-        """The first texts of entities that have facts."""
-        self.classes = {DBO + "Person": True}
-        """Each class in use, and whether its members are people."""
-        self.unused: Counter[str] = Counter()
-        """The statements that give no triple, by reason."""
+    sample: list[str] = field(default_factory=list)
+    """The first texts of entities that have facts."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """Of the predicates and classes whose IRIs do not spell them."""
+    classes: list[str] = field(default_factory=list)
+    classes_of_people: list[str] = field(default_factory=list)
+    unlabelled: list[str] = field(default_factory=list)
+    """The predicates that have neither a label nor a name in their IRI."""
+    unused: Counter[str] = field(default_factory=Counter)
+    """The statements that give no triple, by reason."""
+    reworded: int = 0
+    """The descriptions that were given a subject."""
+
+    @classmethod
+    def total(cls, folders: Iterable[Path]) -> "Gathered":
+        total = cls()
+        for folder in folders:
+            part = json.loads((folder / _GATHERED).read_bytes())
+            for name, value in vars(total).items():
+                if isinstance(value, dict):
+                    value.update(part[name])
+                else:
+                    setattr(total, name, value + part[name])
+        return total
+
+
+def gather(loaded: Path, language: str, part: int, parts: int, out: Path) -> None:
+    """Write the tables for one of every `parts` subjects: the individuals that have a text."""
+    predicates, graph = Loaded.read(loaded).text_predicates, Graph(open_store(loaded), language)
+    progress = Progress(f"Gather facts, part {part + 1} of {parts}", None, "subjects")
+    with DumpTables(out, first_line=part << 32) as tables:
+        writer = _Writer(graph, tables)
+        for subject in islice(graph.store.subjects(), part, None, parts):
+            texts = graph.texts(subject, predicates)
+            if texts and graph.is_individual(subject):
+                writer.write_article(subject, texts[0])
+                tables.flush()
+            progress.advance(1)
+    (out / _GATHERED).write_text(json.dumps(vars(writer.findings())))
+    graph.store.close()
+
+
+class _Writer:
+    def __init__(self, graph: Graph, tables: DumpTables) -> None:
+        self.graph, self._tables, self._found = graph, tables, Gathered()
         self._predicates: set[str] = set()
         self._unlabelled: set[str] = set()
-        self._reworded = 0
-        # An entity that has left this cache is written again, which the join allows.
-        self._write_entity_once = lru_cache(1 << 20)(self._write_entity)
+        self._is_person: dict[str, bool] = {}
+        """For each class in use, whether any of its described members is a person."""
+        # An entity that has left this cache is written again, and the merge drops the copy.
+        self._write_entity_once = lru_cache(1 << 18)(self._write_entity)
 
-    def write_all(self) -> None:
-        progress = Progress("Gather facts", None, "subjects")
-        for subject in self.graph.store.subjects():
-            texts = self.graph.texts(subject, self._text_predicates)
-            if texts and self.graph.is_individual(subject):
-                self._write_article(subject, texts[0])
-                self._tables.flush()
-            progress.advance(1)
+    def findings(self) -> Gathered:
+        terms = sorted({*self._predicates, *self._is_person})
+        return replace(
+            self._found,
+            labels={iri: label for iri in terms if (label := self.graph.term_label(iri))},
+            classes=list(self._is_person),
+            classes_of_people=[iri for iri, is_person in self._is_person.items() if is_person],
+            unlabelled=sorted(self._unlabelled),
+        )
 
-    def term_labels(self) -> dict[str, str]:
-        terms = sorted({*self._predicates, *self.classes})
-        return {iri: label for iri in terms if (label := self.graph.term_label(iri))}
-
-    def notes(self) -> Iterator[str]:
-        for reason, count in self.unused.most_common():
-            yield f"Statements left out: {count:,}, as {reason}."
-        if self._unlabelled:
-            yield (
-                f"Predicates with no label: {len(self._unlabelled):,}, such as "
-                f"{min(self._unlabelled)}. `grounded` and `plain` cannot word those: add their "
-                "labels, or Wikidata's property entities, to --source."
-            )
-        if self._reworded:
-            yield f"Descriptions that were given their entity as a subject: {self._reworded:,}."
-
-    def _write_article(self, subject: str, text: Statement) -> None:
+    def write_article(self, subject: str, text: Statement) -> None:
         rows = self._tables.rows
         self._write_entity_once(subject)
         rows["long_abstracts"].append((subject, None, self._summary(subject, text), None))
@@ -81,11 +111,14 @@ class DescribedEntities:
             else:
                 rows["mappingbased_objects"].append(triple)
                 self._write_entity_once(triple.object)
-        if triples and len(self.sample) < SAMPLE:
-            self.sample.append(text.object[:300])
+        if triples and len(self._found.sample) < SAMPLE:
+            self._found.sample.append(text.object[:300])
 
     def _triples(self, subject: str, hidden: Collection[str]) -> list[Triple]:
         facts = self.graph.facts(subject)
+        if type_ := self.graph.entity(subject).type:
+            others = (s.object for s, reason in facts.unused if reason == Reason.OTHER_CLASS)
+            self._is_person[type_] |= not _PERSON.isdisjoint([type_, *others])
         triples = [triple for triple in facts.triples if triple.predicate not in hidden]
         for statement, reason in facts.unused:
             # The paper's systems can learn what a predicate means without its label.
@@ -95,7 +128,7 @@ class DescribedEntities:
                 self._unlabelled.add(statement.predicate)
                 triples.append(Triple(*statement[:4]))
             elif reason not in _EXPECTED and statement.predicate not in hidden:
-                self.unused[reason] += 1
+                self._found.unused[reason] += 1
         return triples
 
     def _summary(self, subject: str, text: Statement) -> str:
@@ -107,7 +140,7 @@ class DescribedEntities:
         if not is_phrase and find_item(summary, label, self._other_names(subject), False):
             return summary
         sentence = with_subject(summary, label, language)
-        self._reworded += bool(sentence)
+        self._found.reworded += bool(sentence)
         return sentence or summary
 
     def _write_entity(self, iri: str) -> None:
@@ -116,9 +149,7 @@ class DescribedEntities:
             rows["labels"].append((iri, None, label, None))
         if type_:
             rows["instance_types"].append((iri, None, type_, None))
-            if type_ not in self.classes:
-                types = (s.object for s in self.graph.store.about(iri) if s.predicate in TYPES)
-                self.classes[type_] = not _PERSON.isdisjoint(types)
+            self._is_person.setdefault(type_, False)
         others = [name for name in self._other_names(iri) if name != label]
         rows["anchor_text"] += [(iri, None, name, None) for name in others]
 

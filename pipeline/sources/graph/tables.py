@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.sources.dbpedia.dumps.catalogue import DUMPS
-from pipeline.sources.dbpedia.dumps.parse import SCHEMA, TABLE, compact
+from pipeline.sources.dbpedia.dumps.parse import SCHEMA, compact
 
 _BATCH_ROWS = 1 << 16
 
@@ -15,14 +15,13 @@ _BATCH_ROWS = 1 << 16
 class DumpTables(ExitStack):
     """Append (subject, predicate, object, datatype) to `rows[name]`, and call `flush` often."""
 
-    def __init__(self, out: Path) -> None:
+    def __init__(self, out: Path, first_line: int) -> None:
         super().__init__()
         self.rows: dict[str, list[tuple]] = {name: [] for name in DUMPS}
-        self._written = dict.fromkeys(DUMPS, 0)
+        self._written = dict.fromkeys(DUMPS, first_line)
         self._writers = {}
         for name in DUMPS:
-            (out / name).mkdir()
-            writer = pq.ParquetWriter(out / name / TABLE, SCHEMA, use_dictionary=["predicate"])
+            writer = pq.ParquetWriter(out / f"{name}.parquet", SCHEMA, use_dictionary=["predicate"])
             self._writers[name] = self.enter_context(writer)
         self.callback(self.flush, 1)
 

@@ -87,6 +87,13 @@ class Store:
         store.finish()
         return store
 
+    @classmethod
+    def open(cls, path: Path, terms: Terms) -> "Store":
+        """A finished store in a file, whose `terms` the caller has kept."""
+        store = cls.__new__(cls)
+        store.__setstate__((path, False, terms))
+        return store
+
     def add(self, batch: Batch) -> None:
         self._database.executemany("INSERT INTO subjects VALUES (?, ?)", batch.by_subject)
         self._database.executemany("INSERT INTO objects VALUES (?, ?)", batch.by_object)

@@ -27,6 +27,7 @@ NAMES = "names.parquet"
 TERMS = "terms.json"
 
 SHARD_ARTICLES = 25_000
+_WANTED_SHARDS = 8
 
 Record = TypeVar("Record", bound=tuple[Any, ...])
 
@@ -59,14 +60,15 @@ class Graph:
         ids, person = self._articles["id"], self._articles["person"]
         return ids[person == shard.people][shard.start : shard.stop]
 
-    def shards(self, limit: int | None, biographies: bool) -> list[Shard]:
+    def shards(self, limit: int | None, biographies: bool, least_size: int) -> list[Shard]:
         """Shards of equal size. They never depend on the number of workers."""
         person = self._articles["person"]
         person = (person[person] if limit and biographies else person)[:limit]
+        size = min(max(len(person) // _WANTED_SHARDS, least_size), SHARD_ARTICLES)
         shards = []
         for people in (True, False):
             count = int((person == people).sum())
-            parts = -(-count // SHARD_ARTICLES)
+            parts = -(-count // size)
             shards += [
                 Shard(people, count * i // parts, count * (i + 1) // parts) for i in range(parts)
             ]
