@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby, takewhile
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -175,17 +175,19 @@ def _with_class(relation: str, description: Description) -> str:
 
 def _shortened(fact: Fact) -> Fact:
     """Of several dates or amounts, which disagree, the first. Of a long list, its start."""
-    if fact.values[0].kind != values.NAME:
+    if fact.values[0].kind != values.NAME or (fact.clause.placeholder == "a" and fact.clause.after):
         return fact.only(fact.values[:1])
     if fact.clause.is_chain:
         return fact.only(_one_chain(fact.values))
-    if fact.relation.name == "genre":
-        return fact.only(fact.values[:2])
+    if fact.relation.name == "genre":  # "punk rock" already says "rock"
+        some = fact.values[:LONGEST_LIST]
+        wider = {value.modifier.rpartition(" ")[2] for value in some if " " in value.modifier}
+        return fact.only([value for value in some if value.modifier not in wider][:2])
     return fact.only(fact.values[:CUT_LIST]) if len(fact.values) > LONGEST_LIST else fact
 
 
 def _one_chain(places: Sequence[Value]) -> list[Value]:
-    """The smallest places, and those above them up to a level that has several, and so is vague."""
+    """The smallest places, and each level above them that has only one: which of two is unknown."""
     ordered = sorted(places, key=lambda place: place.shape.level)
     first, *above = (list(some) for _, some in groupby(ordered, lambda place: place.shape.level))
-    return first[:CUT_LIST] + [some[0] for some in takewhile(lambda some: len(some) == 1, above)]
+    return first[:CUT_LIST] + [some[0] for some in above if len(some) == 1]

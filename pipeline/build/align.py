@@ -50,7 +50,8 @@ def align_shard(shard: Articles, lexicon: Lexicon, traits: Traits, e_min: int, o
             place = (article.split, counts[article.split], None)
             counts[article.split] += 1
             row["labels"] = _labels(row, labels)
-            row["supported"] = supported_text(_input(row), article.summary, traits)
+            mentioned = {mention.entity for mention in row["mentions"]}
+            row["supported"] = supported_text(_input(row), article.summary, mentioned, traits)
             rows.append(row)
             _add_target(article, row["mentions"], targets)
         else:

@@ -1,5 +1,6 @@
 """The supported text: the part of a summary that its triples bear out."""
 
+from collections.abc import Set
 from typing import Any
 
 from pipeline.english.extract import find_facts, noun_spans, sentences_of
@@ -11,14 +12,19 @@ from pipeline.format.traits import Traits
 from pipeline.text.phrases import without_overlaps
 
 
-def supported_text(source: Input, summary: str, traits: Traits) -> list[dict[str, Any]] | None:
-    """The corpus's `supported` column. Only English can be cut, so other languages have none."""
+def supported_text(
+    source: Input, summary: str, mentioned: Set[str], traits: Traits
+) -> list[dict[str, Any]] | None:
+    """The corpus's `supported` column. Only English can be cut, so other languages have none.
+
+    `mentioned` has the entities and literals that the summary is aligned with.
+    """
     if traits.complete_texts:
         every = list(range(1, len(source.triples) + 1))
         return [{"text": summary, "triples": every, "kept": [(0, len(summary))]}] if summary else []
     if traits.language != "en":
         return None
-    description = describe(source)
+    description = describe(source, terms=mentioned)
     found = find_facts(summary, description)
     spans = {each.phrase.fact: each.spans for each in found}
     rows = []

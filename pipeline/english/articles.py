@@ -10,7 +10,8 @@ _NAMES = re.compile(
     r"(?:United (?:States|Kingdom|Arab Emirates|Nations)(?: of .*)?|Netherlands|Philippines"
     r"|Bahamas|Maldives|Gambia|BBC|FBI|CIA|Bronx|Caribbean|Arctic|Middle East|Himalayas|Andes"
     r"|Pyrenees|Danube|Rhine|Thames|Seine|Nile|Elbe|Yangtze|Volga|Sahara|Balkans|Americas|Vatican"
-    r"|(?:North|South|East|West|Mid|Central)\w* United States|River \w+|\d+(?:st|nd|rd|th) (?!Century).*"
+    r"|(?:North|South|East|West|Mid|Central)\w* United States|River \w+"
+    r"|\d+(?:st|nd|rd|th) (?!Century).*"
     r"|\d{4}(?:–\d+)? .+ .+)$"
 )
 # A name that ends in one of these, or whose "of" follows one.

@@ -143,9 +143,7 @@ class _Layout:
     def _frame(self, fact: Fact, mention: Mention) -> tuple[Frame, int] | None:
         """The frame in which the mention stands, and where its words start."""
         start = mention.start
-        if start < self.copula[0] and self.text.rfind("(", 0, start) > self.text.rfind(
-            ") ", 0, start
-        ):
+        if self.text.rfind("(", 0, start) > self.text.rfind(") ", 0, start):
             role = frames.ASIDE
         elif self.noun[0] <= start < self.noun[1]:
             role = frames.MODIFIER

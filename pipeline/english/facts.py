@@ -1,7 +1,7 @@
 """An input's triples as facts that English can state: merged, and without duplicates."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -59,8 +59,16 @@ class Description(NamedTuple):
         return own + [number for fact in self.facts for number in fact.triples]
 
 
-def describe(source: Input, iri: str | None = None, learnt: Learnt | None = None) -> Description:
-    """What the input says of its item, or of its other subject `iri`."""
+def describe(
+    source: Input,
+    iri: str | None = None,
+    learnt: Learnt | None = None,
+    terms: Set[str] | None = None,
+) -> Description:
+    """What the input says of its item, or of its other subject `iri`.
+
+    With `terms`, only the facts with those objects are wanted, and most others are left out.
+    """
     iri = iri or source.item
     label, label_of = source.label_of(iri), source.label_of
     own = {
@@ -81,21 +89,30 @@ def describe(source: Input, iri: str | None = None, learnt: Learnt | None = None
         for number in value.triples:
             del own[number]
 
-    found: merging.Grouped = {}
+    given: merging.Grouped = {}
+    skipped = set()
     for number, (triple, predicate) in own.items():
         relation = relations.relation(triple.predicate, predicate, sort, head)
-        value = _value(source, triple, relation.is_common, relation.unit) if relation else None
-        if relation and value and value.text != label:
+        if not relation:
+            continue
+        if terms is not None and triple.object not in terms and not relation.shapes_the_text:
+            skipped.add(relation)
+        elif (
+            value := _value(source, triple, relation.is_common, relation.unit)
+        ) and value.text != label:
             value = value.numbered(number, relation.level_of(predicate))
             if not _fitting(relation.frames, value.shape)[0]:
                 relation = relations.from_label(predicate)
-            merging.add(found.setdefault(relation, []), value)
+            given.setdefault(relation, []).append(value)
+    found = {relation: merging.distinct(some) for relation, some in given.items()}
     subject = subject_of(label, sort, merging.absorbed(nouns, found), told, found)
     facts = [
         fact
         for relation, some in merging.paired(found).items()
         for fact in _facts(relation, some, subject, learnt)
     ]
+    for fact in facts:
+        fact.is_partial = fact.relation in skipped
     facts.sort(key=lambda fact: fact.relation.rank)
     return Description(subject, facts)
 

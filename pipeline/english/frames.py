@@ -61,6 +61,12 @@ class Frame:
         return ()
 
     @cached_property
+    def verb(self) -> tuple[str, ...]:
+        """The words before its preposition, if another frame could share them: "was born"."""
+        is_shared = self.role == VERB and self.before[-1] in PREPOSITIONS and "a" not in self.before
+        return self.before[:-1] if is_shared and self.before[:-1] not in (("be",), ("was",)) else ()
+
+    @cached_property
     def is_chain(self) -> bool:
         """Whether its values are places, which run from the smallest to the largest."""
         return self.placeholder in ("place", "places", "area")

@@ -2,25 +2,30 @@
 
 import math
 from dataclasses import replace
+from itertools import islice
 
 from pipeline.english import frames, kinds, relations
 from pipeline.english.relations import Relation
 from pipeline.english.values import AMOUNT, NAME, PERIOD, Shape, Value
 
 Grouped = dict[Relation, list[Value]]
+COMPARED = 20
+"""Past so many values of one relation, only exact repeats merge."""
 
 
-def add(some: list[Value], value: Value) -> None:
+def distinct(given: list[Value]) -> list[Value]:
     """Of two values where one states the other, as "Lima, Ohio" does "Ohio", keep the fuller."""
-    for index, other in enumerate(some):
-        if _states(other, value):
-            some[index] = other.stating(value)
-            return
-        if _states(value, other):
-            implied = [each for each in some if _states(value, each)]
-            some[index:] = [value.stating(*implied), *(v for v in some[index:] if v not in implied)]
-            return
-    some.append(value)
+    if len(given) == 1:
+        return given
+    kept: dict[str, Value] = {}
+    for value in given:
+        near = [kept[value.text]] if value.text in kept else list(islice(kept.values(), COMPARED))
+        if fuller := next((other for other in near if _states(other, value)), None):
+            kept[fuller.text] = fuller.stating(value)
+        else:
+            implied = [kept.pop(other.text) for other in near if _states(value, other)]
+            kept[value.text] = value.stating(*implied) if implied else value
+    return list(kept.values())
 
 
 def _states(value: Value, other: Value) -> bool:

@@ -36,7 +36,7 @@ def _opening(subject: Subject, phrases: Sequence[Phrase]) -> list[Piece]:
     pieces += [Piece(indefinite_article(noun[0].text)), *noun]
 
     reduced = [(phrase, phrase.frame.reduced) for phrase in phrases if phrase.is_reduced]
-    if reduced[1:] and reduced[0][0].frame.is_bare:
+    while reduced[1:] and reduced[0][0].frame.is_bare:
         pieces += [*_joined([reduced.pop(0)]), COMMA]
     pieces += _joined(reduced)
     if verbs := [p for p in phrases if p.frame.role == frames.VERB and not p.is_reduced]:
@@ -97,34 +97,32 @@ def _verb_phrases(subject: Subject, phrases: Sequence[Phrase], many: bool) -> li
 
 def _joined(phrases: Sequence[Led]) -> list[Piece]:
     """Coordinate phrases, and say a verb or an auxiliary that they share only once."""
-    verbs = [words[:-1] for _, words in phrases]
+    verbs = [phrase.frame.verb or phrase for phrase, _ in phrases]
     items: list[list[Piece]] = []
-    previous: tuple[str, ...] = ()
-    for phrase, words in sorted(phrases, key=lambda each: verbs.index(each[1][:-1])):
-        if not _shares_verb(previous, words):
-            items.append(_pieces(phrase, words))
-        elif previous[-1] == words[-1] or "at" in (previous[-1], words[-1]):
-            items[-1] += [AND, *_pieces(phrase, words[-1:])]  # "plays at Elm Park and in Serie D"
-        else:
-            items[-1] += _pieces(phrase, words[-1:])  # "was born on 1 May 1901 in Vienna"
-        previous = words
+    for verb in (each for n, each in enumerate(verbs) if each not in verbs[:n]):
+        sharing = [led for led, own in zip(phrases, verbs, strict=True) if own == verb]
+        first, *others = sorted(sharing, key=lambda led: led[0].fact.relation.rank)
+        items.append(_pieces(*first))
+        for phrase, words in others:
+            # "was born on 1 May 1901 in Vienna", but "plays at Elm Park and in Serie D"
+            is_apart = words[-1] == first[1][-1] or "at" in (words[-1], first[1][-1])
+            items[-1] += [AND] * is_apart + _pieces(phrase, words[-1:])
     # "was written by Roe and directed by Poe", "has a population of 9 and an area of 2 hectares"
     starts = {(first.text, second.text in ("a", "an")) for first, second, *_ in items}
-    if len(starts) == 1 and starts <= {
-        ("was", False),
-        ("were", False),
-        ("has", True),
-        ("with", True),
-    }:
+    is_parallel = all(item[1].text not in ("active", "part") for item in items)
+    if (
+        is_parallel
+        and len(starts) == 1
+        and starts
+        <= {
+            ("was", False),
+            ("were", False),
+            ("has", True),
+            ("with", True),
+        }
+    ):
         items[1:] = [item[1:] for item in items[1:]]
     return listed(items)
-
-
-def _shares_verb(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    if not one or one[:-1] != other[:-1]:
-        return False
-    has_verb = one[:-1] not in ((), ("is",), ("was",)) and "a" not in one and "an" not in one
-    return has_verb and PREPOSITIONS.issuperset([one[-1], other[-1]])
 
 
 def _pieces(phrase: Phrase, words: tuple[str, ...]) -> list[Piece]:

@@ -69,6 +69,14 @@ class Relation:
         """Whether its values are kinds of thing, which lose their capital in running text."""
         return "common" in self.options or (not self.is_listed and takes_common_nouns(self.name))
 
+    @cached_property
+    def shapes_the_text(self) -> bool:
+        """Whether it decides the tense, or another relation's wording, even where it is unsaid."""
+        is_paired = any(
+            self.name in (each.first, each.second) for each in pairings() if each.how != SAME
+        )
+        return is_paired or "ended" in self.options or self.name == "birth date"
+
     def level_of(self, label: str) -> int:
         """The level of place that the predicate with this label points at, if it tells."""
         return _level(label) if self.is_listed else 0

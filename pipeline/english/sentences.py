@@ -37,6 +37,10 @@ def arrange(subject: Subject, groups: Iterable[Sequence[Phrase]], opens: bool) -
     waiting, left = list(groups), list[Phrase]()
     while waiting or left:
         phrases = [*left, *(waiting.pop(0) if waiting else ())]
+        if waiting:  # "played as a pitcher" joins "played for" in the sentence before
+            verbs = {phrase.frame.verb for phrase in phrases} - {()}
+            phrases += [phrase for phrase in waiting[0] if phrase.frame.verb in verbs]
+            waiting[0] = [phrase for phrase in waiting[0] if phrase.frame.verb not in verbs]
         is_first = opens and not sentences
         has_noun = is_first and bool(subject.nouns)
         own = _opening(subject, phrases) if has_noun else _clauses(subject, phrases)
@@ -55,7 +59,10 @@ def _opening(subject: Subject, phrases: list[Phrase]) -> list[Phrase]:
     }
     rest = [p for p in phrases if p.frame.role in (frames.PHRASE, frames.VERB)]
     # A bare preposition goes first: after "directed by Roe", "in Ohio" would be about Roe.
-    reduced = [p for p in rest if p.frame.is_bare][:1]
+    bare = [phrase for phrase in rest if phrase.frame.is_bare]
+    is_nested = len(bare) == 2 and all(phrase.frame.reduced == ("in",) for phrase in bare)
+    # Only places follow each other: "in the Alps, in Tyrol, Austria".
+    reduced = sorted(bare, key=lambda phrase: phrase.frame.is_chain) if is_nested else bare[:1]
     reduced += [p for p in rest if p.frame.reduced and not p.frame.is_bare]
     if sum(not phrase.frame.is_bare for phrase in reduced) > 1:  # not "built by Roe and with a"
         reduced = [p for p in reduced if p.frame.reduced[0] != "with"]

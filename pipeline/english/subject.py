@@ -30,8 +30,8 @@ _ROLES = {
 }
 _PRONOUNS = {"male": ("he", "his"), "female": ("she", "her")}
 _VAGUE = word_set("person place settlement organisation organization work event building product")
-# An occupation such as "acting" or "law" is no noun for a person.
-_ACTIVITY = re.compile(r"(?:ing|[^s]s|y|ion|ure|ment|ism|ness|ce|ic|ine|law|art|ball|film|radio)$")
+# An occupation such as "acting" or "interior design" is no noun for a person.
+_JOB = re.compile(r"(?:er|or|ist|ian|[ae]nt|man|eur|ete|ot|ess|ect|ee|spy|nun|monk)$")
 # Things whose names take "the": "the Ford Escort", "the Rhine".
 _MODELS = word_set(
     "aircraft airliner helicopter automobile car locomotive weapon gun rifle pistol missile tank "
@@ -115,7 +115,7 @@ def _noun(text: str) -> Value:
 def _is_job(value: Value) -> bool:
     word = kinds.head_word(value.text)
     is_job = kinds.sort_of(word) == kinds.PERSON or (
-        kinds.sort_of(word) == kinds.OTHER and not _ACTIVITY.search(word)
+        kinds.sort_of(word) == kinds.OTHER and _JOB.search(word)
     )
     return bool(is_job) and value.kind == NAME and word in value.text and word != "military"
 

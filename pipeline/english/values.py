@@ -107,9 +107,8 @@ def literal_value(literal: str, datatype: str, unit: str, common: bool) -> Value
     """`unit` is what a bare number counts, if the predicate tells."""
     token, forms = literals.read(literal, datatype)
     text = " ".join(literal.split())
-    if token in ("<true>", "<false>") or text.lower() in ("yes", "no", "true", "false"):
-        is_true = token == "<true>" or text.lower() in ("yes", "true")
-        return Value(text, Shape(YES if is_true else NO), ())
+    if token in ("<true>", "<false>"):
+        return Value(text, Shape(YES if token == "<true>" else NO), ())
     if not forms:
         return None
     written = tuple(dict.fromkeys(forms.values()))

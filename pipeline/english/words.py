@@ -50,7 +50,11 @@ def label_words(label: str) -> list[str]:
 
 def common_noun(name: str) -> str:
     """The name without the capital that it has only as a title: `indie rock`, but `Latin pop`."""
-    is_title_case = name[1:].islower() and re.split("[ -]", name)[0] not in _PROPER
+    is_title_case = (
+        name[1:].islower()
+        and not re.search(r"\d", name)
+        and re.split("[ -]", name)[0] not in _PROPER
+    )
     return name.lower() if is_title_case else name
 
 

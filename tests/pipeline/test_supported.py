@@ -5,6 +5,11 @@ from pipeline.format.corpus import CorpusFolder
 from pipeline.format.traits import WEBNLG_2017, WIKIPEDIA, Traits
 from tests.inputs import source
 
+
+def supported(each, summary, traits):
+    return supported_text(each, summary, {triple.object for triple in each.triples}, traits)
+
+
 CASES = {
     "likely claims go, and the class replaces the noun": (
         ("Elm Cards", "Company", "location Ash, Ohio; foundingYear 1910"),
@@ -42,12 +47,12 @@ CASES = {
 
 @pytest.mark.parametrize(("given", "summary", "texts"), CASES.values(), ids=CASES)
 def test_it_keeps(given, summary, texts):
-    assert [each["text"] for each in supported_text(source(*given), summary, WIKIPEDIA)] == texts
+    assert [each["text"] for each in supported(source(*given), summary, WIKIPEDIA)] == texts
 
 
 def test_each_sentence_has_its_triples_and_the_words_that_it_kept():
     given, summary, _ = next(iter(CASES.values()))
-    first, second = supported_text(source(*given), summary, WIKIPEDIA)
+    first, second = supported(source(*given), summary, WIKIPEDIA)
     assert (first["triples"], second["triples"]) == ([1], [2])
     assert [summary[a:b] for a, b in first["kept"]] == ["Elm Cards", "is an", "based in Ash, Ohio"]
     assert [summary[a:b] for a, b in second["kept"]] == ["Founded in 1910"]
@@ -55,9 +60,9 @@ def test_each_sentence_has_its_triples_and_the_words_that_it_kept():
 
 def test_a_complete_text_is_kept_whole_and_another_language_is_not_cut():
     town = source("Elm", "Town", "country Norway")
-    [whole] = supported_text(town, "Elm lies in Norway.", WEBNLG_2017)
+    [whole] = supported(town, "Elm lies in Norway.", WEBNLG_2017)
     assert (whole["text"], whole["triples"]) == ("Elm lies in Norway.", [1])
-    assert supported_text(town, "Elm liegt in Norwegen.", Traits(language="de")) is None
+    assert supported(town, "Elm liegt in Norwegen.", Traits(language="de")) is None
 
 
 def test_a_build_writes_it(demo_corpus):

@@ -69,7 +69,11 @@ def examples(
     description: Description, found: list[Found], q: int, most: int
 ) -> Iterator[tuple[Outline, list[str]]]:
     """A text with its first `most` facts, and that text again without its first sentence."""
-    sentences = sentences_of(description, found[:most])
+    order = [each.phrase.fact for each in found]
+    sentences = [
+        Sentence(sorted(sentence.phrases, key=lambda phrase: order.index(phrase.fact)))
+        for sentence in sentences_of(description, found[:most])
+    ]
     for first in (0, 1):
         phrases = [phrase for sentence in sentences[first:] for phrase in sentence.phrases]
         slots = {phrase.fact: slot_token(n * q + 1) for n, phrase in enumerate(phrases)}
