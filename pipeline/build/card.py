@@ -79,7 +79,7 @@ def _rows(manifest: Manifest) -> list[tuple[str, str, str]]:
     completeness = (
         "and the texts count as complete"
         if manifest.traits.complete_texts
-        else "so a system learns from the supported part of each text"
+        else "and the texts count as summaries"
     )
     return [
         ("read", f"{manifest.articles:,}", ""),

@@ -10,6 +10,8 @@ from pipeline.build.articles import split_of
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import SPLITS, CorpusFolder
 from pipeline.format.tokens import ITEM, token_text
+from pipeline.sources.pairs.read import read_pairs
+from pipeline.sources.pairs.write import export_corpus
 from tests.pipeline.dump_files import arguments, rows_by_title
 
 
@@ -115,3 +117,16 @@ def test_webnlg_keeps_every_input_triple_and_text(real_data, command, tmp_path):
         (row["input_id"], len(row["triples"]), tuple(row["references"]), row["seen"])
         for row in corpus.read("test").to_pylist()
     ] == [(e.id, len(e.triples), e.texts, e.seen) for e in read_test(real_data / "webnlg")]
+
+
+def test_the_supported_export_pairs_each_text_with_the_triples_that_it_says(demo_corpus, tmp_path):
+    lines = export_corpus(demo_corpus, tmp_path, supported=True)
+    rows = [row for row in CorpusFolder(demo_corpus).read("test").to_pylist() if row["supported"]]
+    pairs = list(read_pairs(tmp_path / "test.jsonl"))
+    assert len(pairs) == lines["test"] > 0.9 * len(rows)
+    supported = {" ".join(s["text"] for s in row["supported"]): row for row in rows}
+    for pair in pairs:
+        row = supported[pair.texts[0]]
+        said = {number for sentence in row["supported"] for number in sentence["triples"]}
+        assert len([triple for triple in pair.triples if triple[1] != "type"]) == len(said)
+        assert {subject for subject, _, _ in pair.triples} == {row["label"]}

@@ -11,6 +11,7 @@ from pipeline.format import literals
 from pipeline.format.corpus import SPLITS, CorpusFolder
 from pipeline.format.input import INPUT_COLUMNS, Input
 from pipeline.format.slots import InputTriple
+from pipeline.languages import ENGLISH
 from pipeline.names import title
 from pipeline.runtime.files import replacing
 
@@ -29,6 +30,8 @@ def export_corpus(path: str | Path, out: str | Path, supported: bool = False) ->
     supported = supported and not corpus.manifest.traits.complete_texts
     if supported and corpus.manifest.format_version == 1:
         raise TriplepointError(f"{path} has format 1, with no supported text. Build it again.")
+    if supported and corpus.manifest.traits.language != ENGLISH:
+        raise TriplepointError("Only English summaries have a supported text. Drop --supported.")
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise TriplepointError(f"{out} is not empty. Export into a new or empty folder.")
     out.mkdir(parents=True, exist_ok=True)
