@@ -73,7 +73,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             options = write_pairs(arguments.pairs, pairs, Path(folder))
             build(f"{pairs:,} pairs", options, Path(folder), arguments.workers)
-    for copies in (3, 30) if arguments.graph else ():
+    for copies in (2, 20) if arguments.graph else ():
         with tempfile.TemporaryDirectory() as folder:
             options = write_graph(arguments.graph, arguments.texts, copies, Path(folder))
             build(f"The graph {copies} times", options, Path(folder), arguments.workers)

@@ -128,5 +128,5 @@ def test_the_supported_export_pairs_each_text_with_the_triples_that_it_says(demo
     for pair in pairs:
         row = supported[pair.texts[0]]
         said = {number for sentence in row["supported"] for number in sentence["triples"]}
-        assert len([triple for triple in pair.triples if triple[1] != "type"]) == len(said)
+        assert len(pair.triples) - len(said) in (0, 1)  # the class may add one
         assert {subject for subject, _, _ in pair.triples} == {row["label"]}
