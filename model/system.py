@@ -13,6 +13,7 @@ from pipeline.format.corpus import CorpusFolder, Manifest
 from pipeline.format.slots import Lexicon
 from pipeline.format.tokens import detokenise
 from pipeline.format.traits import Traits
+from pipeline.languages import ENGLISH
 
 PRESETS = ("default", "paper", "small")
 
@@ -49,10 +50,10 @@ class Generation:
     """How many of those `plain` wrote in its place."""
 
     @classmethod
-    def of(cls, words: list[Word]) -> "Generation":
+    def of(cls, words: list[Word], language: str = ENGLISH) -> "Generation":
         """The text of these words, which is taken to state each triple that it copies from."""
         said = sorted({word.triple for word in words if word.triple})
-        return cls(detokenise(word.text for word in words), words, said)
+        return cls(detokenise((word.text for word in words), language), words, said)
 
     @property
     def tokens(self) -> list[str]:

@@ -204,7 +204,8 @@ class NeuralSystem(System):
                 summaries = self._traced(examples, found, records, summaries)
             for best, record, hypotheses in zip(summaries, records, ranked, strict=True):
                 others = map(partial(words, record), [each.tokens for each in hypotheses[1:]])
-                generations.append(map(Generation.of, chain([best], others)))
+                written = partial(Generation.of, language=self.lexicon.language)
+                generations.append(map(written, chain([best], others)))
             progress.advance(len(part))
         return generations
 

@@ -16,23 +16,11 @@ import pytest
 from pipeline.build import destination
 from pipeline.format.corpus import CorpusFolder, Manifest
 from pipeline.runtime import cache
-from tests.pipeline.dump_files import arguments, digests, rows_by_title, towns_and_people
+from tests.pipeline.dump_files import arguments, digests, rows_by_title
 from tests.pipeline.loopback import closed_port_url
 from tests.pipeline.mirror_server import MirrorServer, server_layout
 
 BIN = Path(sys.executable).parent
-
-
-@pytest.fixture(scope="module")
-def clean(once, command):
-    """A folder with dumps, their cache and their corpus."""
-    return once("towns", lambda f: command(*arguments(towns_and_people().write(f / "dumps"), f)))
-
-
-@pytest.fixture
-def built(clean, tmp_path):
-    """A copy of `clean` that a test may change."""
-    return shutil.copytree(clean, tmp_path / "built")
 
 
 def stages(folder):

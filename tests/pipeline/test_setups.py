@@ -12,21 +12,11 @@ import pipeline.workflow
 from pipeline.build.publish import publish
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import Manifest
-from tests.pipeline.dump_files import arguments, digests, towns_and_people
+from tests.pipeline.dump_files import arguments, digests
 from tests.pipeline.mirror_server import MirrorServer, server_layout
 from tests.pipeline.webnlg_files import write_release
 
 ONE_WORKER = "--workers", 1
-
-
-@pytest.fixture(scope="module")
-def clean(once, command):
-    return once("towns", lambda f: command(*arguments(towns_and_people().write(f / "dumps"), f)))
-
-
-@pytest.fixture
-def built(clean, tmp_path):
-    return shutil.copytree(clean, tmp_path / "built")
 
 
 def zero_middle(file):

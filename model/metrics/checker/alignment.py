@@ -10,7 +10,7 @@ from rapidfuzz.distance import Prefix
 from rapidfuzz.fuzz import ratio
 
 from model.inputs.triple_labels import Labels
-from pipeline.format.tokens import MONTHS
+from pipeline.languages import MONTHS
 from pipeline.names import without_bracket
 
 LEAST_LIKENESS = 80

@@ -51,7 +51,8 @@ class KneserNey(System):
         for row in rows.to_pylist():
             random = draws(row, seed)
             [template] = random.choices(self.templates, self.weights)
-            generations.append(Generation.of(fill(template, row, self.lexicon, random)))
+            words = fill(template, row, self.lexicon, random)
+            generations.append(Generation.of(words, self.lexicon.language))
         return generations
 
 

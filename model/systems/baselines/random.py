@@ -43,7 +43,7 @@ class RandomSummary(System):
         randoms = [draws(row, seed) for row in inputs]
         chosen = self._templates(np.array(self.choose(rows, randoms)))
         return [
-            Generation.of(fill(template, row, self.lexicon, random))
+            Generation.of(fill(template, row, self.lexicon, random), self.lexicon.language)
             for template, row, random in zip(chosen, inputs, randoms, strict=True)
         ]
 
