@@ -1,15 +1,20 @@
 """Building a corpus from the DBpedia dumps."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import luigi
+import pyarrow.compute as pc
 
 from pipeline.format.corpus import MALFORMED
 from pipeline.format.traits import WIKIPEDIA
+from pipeline.languages import ENGLISH
+from pipeline.names import RDFS
 from pipeline.runtime import cache
+from pipeline.sources.dbpedia.dumps import ntriples
 from pipeline.sources.dbpedia.dumps.catalogue import DEFAULT_URL, DUMPS, locate
 from pipeline.sources.dbpedia.dumps.ontology import parse_ontology
 from pipeline.sources.dbpedia.dumps.parse import COUNTS, parse_dump
@@ -36,6 +41,17 @@ class DumpSource(LinkedSource):
     def table(self, cache: Path, name: str) -> tuple[Stage, Path]:
         stage = Parse(cache, self, name)
         return stage, stage.folder
+
+    def term_labels(self, cache: Path) -> Mapping[str, str]:
+        """The ontology's IRIs are English words, so only another language needs its labels."""
+        path, language = Parse(cache, self, "ontology").file[0], self.traits.language
+        if path is None or language == ENGLISH:
+            return {}
+        wanted = (pc.field("predicate") == RDFS + "label") & (pc.field("language") == language)
+        rows = (
+            row for block in ntriples.read(path) for row in block.triples.filter(wanted).to_pylist()
+        )
+        return {row["subject"]: row["object"] for row in rows}
 
 
 class Parse(SourceStage):

@@ -159,6 +159,8 @@ def test_another_dbpedia_chapter(command, tmp_path):
         text = text.replace("//dbpedia.org/resource", "//de.dbpedia.org/resource")
         file.with_name(file.name.replace("_en", "_de")).write_text(text, "utf-8")
         file.unlink()
+    with (tmp_path / "dumps/dbpedia_2016-10.nt").open("a") as ontology:
+        ontology.write(f'<{DBO}birthPlace> <{RDFS}label> "Geburtsort"@de .\n')
     assert "--language" in command(*arguments(tmp_path / "dumps", tmp_path), check=False).stderr
     options = "--dumps", tmp_path / "dumps", "--language", "de"
     _, rows, _ = build(command, tmp_path, *options, task="BuildFullCorpus")
@@ -167,10 +169,8 @@ def test_another_dbpedia_chapter(command, tmp_path):
         " ".join(row["target"])
         == "<item> ( * [ext_2] in [ext_1] ) ist eine Läuferin . Sie siegte ."
     )
-    assert (row["slots"], row["triples"][0]["predicate"]) == (
-        ["Köln", "5. März 1950"],
-        DBO + "birthPlace",
-    )
+    assert row["slots"] == ["Köln", "5. März 1950"]
+    assert Input.of(row).labels == {DBO + "birthPlace": "Geburtsort"}
 
 
 def test_russian_webnlg_takes_no_name_from_a_test_text(tmp_path):

@@ -95,6 +95,8 @@ def test_terms_become_names_numbers_and_strings():
         ("5250", XSD + "decimal"),
         *((text, XSD + "string") for text in objects[2:]),
     ]
+    given = Entry("", (("dbr:Alby", "dbo:leader", "http://x.example/Ida_Holm"),), ())
+    assert graph_of(given).triples == [(*graph.triples[0][:2], "http://x.example/Ida_Holm", None)]
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from pipeline.format.literals import LONGEST_STRING
 from pipeline.format.slots import Entity, Triple
-from pipeline.names import DBO, DBR, XSD, resource, title
+from pipeline.names import DBO, DBR, XSD, expand, resource, title
 from pipeline.sources.pairs.entry import Entry
+from pipeline.sources.rdf.vocabulary import name_in
 
 _NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?")
 _YEAR_OR_CODE = re.compile(r"[12]\d{3}|0\d+|\+\d+")
@@ -49,13 +50,13 @@ _title = lru_cache(maxsize=1 << 16)(title)
 
 @lru_cache(maxsize=1 << 16)
 def _entity(term: str) -> str:
-    return term if _IRI.fullmatch(term) else resource(term)
+    return iri if _IRI.fullmatch(iri := expand(term)) else resource(term)
 
 
 @lru_cache(maxsize=1 << 12)
 def _predicate(term: str, webnlg: bool) -> str:
-    if _IRI.fullmatch(term):
-        return term
+    if _IRI.fullmatch(iri := expand(term)):
+        return iri
     # A table's heading, such as LOCATION, is a word. A short one, such as ISBN, may be initials.
     is_heading = not webnlg and term.isupper() and len(term) > 4
     return DBO + resource(term.lower() if is_heading else term).removeprefix(DBR)
@@ -69,8 +70,10 @@ def _object(term: str, webnlg: bool) -> tuple[str, str | None]:
         return term, XSD + ("string" if is_verbatim else "decimal")
     if webnlg:
         is_name = "_" in term or " " not in term
+    elif _IRI.fullmatch(iri := expand(term)):
+        is_name = name_in(iri) is not None
     else:
-        is_name = term[0].isupper() or ("_" in term and " " not in term) or term.startswith(DBR)
+        is_name = term[0].isupper() or ("_" in term and " " not in term)
     if (
         is_name
         and len(term) <= LONGEST_STRING
