@@ -12,10 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.plain_pointer import PlainPointer
-from benchmarks.training import learn, trainer_of, untrained
+from benchmarks.training import loss_after, untrained
 from model.run import Run
 from model.systems.pointer import Pointer
-from model.training.hardware import training_on
 from pipeline.format.corpus import CorpusFolder
 from pipeline.format.input import INPUT_COLUMNS
 from pipeline.sources.dbpedia.demo import EXAMPLE
@@ -24,12 +23,8 @@ BEAM = 8
 
 
 def briefly_trained(corpus: CorpusFolder, device: str) -> Pointer:
-    system = untrained(corpus, "default", device)
-    training, _ = system.prepare(corpus)
-    trainer = trainer_of(system, exact=False)
-    with training_on(system.hardware):
-        learn(trainer, training, 5000)
-    system.network = trainer.network.eval()
+    system = untrained(corpus, "default", device, validation_rows=10)
+    loss_after(system, corpus, 5000)
     return system
 
 

@@ -1,81 +1,98 @@
-"""Time and memory from a large corpus's shards to the first training step, against plain Python.
+"""Time and memory from a large corpus's shards to the first training step.
 
-The large corpus is the given one's training shards, repeated. Its vocabulary does not grow.
+The large corpus is the given one's shards, repeated. In each copy, the rarer words, entities and
+forms are new ones, so the vocabularies grow in step with the rows: faster than in real text.
 """
 
 import argparse
 import resource
 import sys
+import tempfile
 import time
-from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from benchmarks.training import trainer_of, untrained
-from model.systems.pointer import Pointer
+from benchmarks.training import about_to_train, untrained
+from model.neural.system import NeuralSystem
 from pipeline.format.corpus import CorpusFolder
 
+RARE = 3
+"""A word or token that a shard holds at most so many times is renamed in each copy."""
 
-class Repeated(CorpusFolder):
+
+class Grown(CorpusFolder):
     def __init__(self, corpus: CorpusFolder, rows: int) -> None:
         super().__init__(corpus.path)
         splits = self.manifest.splits
-        self.copies = -(-rows // splits["train"])
-        self.manifest = replace(
-            self.manifest, splits={k: n * self.copies for k, n in splits.items()}
-        )
+        self.copies, self.renaming = -(-rows // splits["train"]), 0.0
+        grown = {name: count * self.copies for name, count in splits.items()}
+        self.manifest = replace(self.manifest, splits=grown)
 
-    def shards(self, split: str) -> list:
-        return super().shards(split) * self.copies
+    def tables(self, split: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        for copy in range(self.copies):
+            for table in super().tables(split, columns):
+                started = time.thread_time()
+                for name in {"target", "target_with_tuples", "slots", "triples"} if copy else ():
+                    if (place := table.schema.get_field_index(name)) >= 0:
+                        table = table.set_column(place, name, _renamed(table[name], copy))
+                self.renaming += time.thread_time() - started
+                yield table
 
 
-def plain_rate(corpus: CorpusFolder) -> float:
-    """Rows a second, counting and numbering one shard's tokens in Python."""
-    started = time.perf_counter()
-    rows = next(corpus.tables("train", list(Pointer.columns))).to_pylist()
-    lists = [
-        row["target"] + [t for triple in row["triples"] for t in triple.values()] for row in rows
-    ]
-    counts = Counter(token for tokens in lists for token in tokens)
-    index = {token: number for number, (token, _) in enumerate(counts.most_common())}
-    numbered = [np.array([index[token] for token in tokens]) for tokens in lists]
-    return len(numbered) / (time.perf_counter() - started)
+def _renamed(column: pa.ChunkedArray, copy: int) -> pa.Array:
+    def rename(strings: pa.Array) -> pa.Array:
+        encoded = strings.dictionary_encode()
+        old, counts = encoded.dictionary, np.bincount(encoded.indices.drop_null())
+        is_new = pc.and_(counts <= RARE, pc.match_substring_regex(old, r"^[\pL\d].*\pL$"))
+        new = pc.if_else(is_new, pc.binary_join_element_wise(old, str(copy), ""), old)
+        return new.take(encoded.indices)
+
+    lists = column.combine_chunks()
+    if not pa.types.is_struct(lists.values.type):
+        return pa.ListArray.from_arrays(lists.offsets, rename(lists.values))
+    fields = {field.name: lists.values.field(field.name) for field in lists.values.type}
+    fields["object_token"] = rename(fields["object_token"])
+    triples = pa.StructArray.from_arrays(list(fields.values()), list(fields))
+    return pa.ListArray.from_arrays(lists.offsets, triples)
+
+
+def start_training(system: NeuralSystem, corpus: CorpusFolder) -> str:
+    trainer, examples, _ = about_to_train(system, corpus)
+    settings = trainer.settings
+    [rows, *_] = examples.shuffled(settings.batch_size, settings.pool, np.random.default_rng(0))
+    trainer.step(
+        examples.batch(rows, trainer.device), settings.learning_rate, examples.tokens(rows)
+    )
+    sizes = len(system.source_vocabulary), len(system.target_vocabulary)
+    return "has taken a step, with {:,} source and {:,} target tokens,".format(*sizes)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=CorpusFolder, required=True)
     parser.add_argument("--rows", type=int, default=4_000_000)
-    parser.add_argument("--system", default="pointer", choices=["pointer", "grounded"])
+    parser.add_argument("--system", default="pointer", help="one without epochs trains to its end")
     options = parser.parse_args()
-    corpus = Repeated(options.corpus, options.rows)
-
-    started = time.perf_counter()
+    corpus = Grown(options.corpus, options.rows)
     system = untrained(corpus, "default", "cpu", options.system)
-    examples, _ = system.prepare(corpus)
-    batches = examples.shuffled(
-        system.settings.training.batch_size, system.settings.training.pool, np.random.default_rng(0)
-    )
-    trainer = trainer_of(system, exact=False)
-    seconds = time.perf_counter() - started
-    waited = 0.0
-    started = time.perf_counter()
-    for rows in batches[:5]:
-        asked = time.perf_counter()
-        batch = examples.batch(rows, trainer.device)
-        waited += time.perf_counter() - asked
-        trainer.step(batch, system.settings.training.learning_rate, examples.tokens(rows))
-    share = waited / (time.perf_counter() - started)
+    wall, cpu = time.perf_counter(), time.process_time()
+    with tempfile.TemporaryDirectory() as folder:
+        system.folder = Path(folder)
+        if isinstance(system, NeuralSystem):
+            done = start_training(system, corpus)
+        else:
+            system.train(corpus)
+            done = "is trained"
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu - corpus.renaming
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     peak *= 1 if sys.platform == "darwin" else 1024
-
-    fast = len(examples) / seconds
-    print(f"{len(examples):,} rows start in {seconds:.1f} s, in {peak / 1e9:.2f} GB at most")
-    if options.system == "pointer":
-        plain = plain_rate(corpus)
-        print(f"{fast:,.0f} rows/s against {plain:,.0f} in plain Python: {fast / plain:.1f} times")
-    print(f"Making batches takes {share:.2%} of training")
+    print(f"On {corpus.manifest.splits['train']:,} rows, {options.system} {done}", end=" ")
+    print(f"after {wall:.0f} s ({cpu:.0f} s of CPU without the renaming), in {peak / 1e9:.1f} GB")
 
 
 if __name__ == "__main__":

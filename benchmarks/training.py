@@ -5,8 +5,9 @@ approximate (sorted batches, sampled softmax, lazy updates, bfloat16), and print
 """
 
 import argparse
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,130 +16,138 @@ import torch
 
 from benchmarks.plain_pointer import PlainPointer
 from model.neural.examples import Examples
+from model.neural.system import NeuralSystem
+from model.system import Outcome
 from model.systems import system_class
-from model.systems.pointer import Pointer
 from model.training.hardware import training_on
-from model.training.optimiser import TunedOptimiser
 from model.training.trainer import Trainer, initialise
 from pipeline.format.corpus import CorpusFolder
 
+EXACT = {"samples": 0, "pool": 1, "lazy_updates": False, "mixed_precision": False}
+
 
 def untrained(
-    corpus: CorpusFolder, preset: str, device: str, name: str = "pointer", **changes: int
+    corpus: CorpusFolder, preset: str, device: str, name: str = "pointer", **changes: Any
 ) -> Any:
     kind = system_class(name)
-    return kind(
-        Path(),
-        corpus.lexicon,
-        kind.choose_settings(preset, corpus.manifest, changes),
-        device,
-        corpus.manifest.traits,
-    )
+    settings = kind.choose_settings(preset, corpus.manifest, changes)
+    return kind(Path(), corpus.lexicon, settings, device, corpus.manifest.traits)
 
 
-def trainer_of(system: Pointer, exact: bool) -> Trainer:
-    usual = system.settings
-    shortcuts = {"samples": 0, "pool": 1, "lazy_updates": False, "mixed_precision": False}
-    system.settings = usual.changed(**shortcuts) if exact else usual
-    settings = system.settings.training
-    network = initialise(system.build_network, settings).to(system.hardware)
-    system.settings = usual
-    return Trainer(network, TunedOptimiser(network, settings), settings, system.hardware)
+def about_to_train(system: Any, corpus: CorpusFolder) -> tuple[Trainer, Examples, Examples]:
+    """Run `train` up to its first step. Gives its trainer, training and validation examples."""
+    handed = []
+    system.fit = lambda *arguments: handed.extend(arguments) or Outcome()
+    with tempfile.TemporaryDirectory() as folder:
+        system.folder = Path(folder)
+        system.train(corpus)
+    trainer, training, validation, _ = handed
+    return trainer, training, validation
 
 
 def speed(step: Callable[[np.ndarray], object], batches: list[np.ndarray], cuda: bool) -> float:
-    """Examples a second, after a tenth of the batches, or one, to warm up."""
-    warm = max(1, len(batches) // 10)
-    times = []
+    """Examples a second, after a tenth of the batches, or one, to warm up.
+
+    One thread on a CPU is timed in CPU time, which other work on the machine disturbs less.
+    """
+    clock = time.perf_counter if cuda or torch.get_num_threads() > 1 else time.process_time
+    warm, times = max(1, len(batches) // 10), []
     for part in (batches[:warm], batches[warm:]):
         for rows in part:
             step(rows)
         if cuda:
             torch.cuda.synchronize()
-        times.append(time.perf_counter())
+        times.append(clock())
     return sum(map(len, batches[warm:])) / (times[1] - times[0])
 
 
-def plain_speed(system: Pointer, examples: Examples, steps: int) -> float:
-    plain = PlainPointer(initialise(system.build_network, system.settings.training)).to(
-        system.hardware
+def typical_batches(system: NeuralSystem, examples: Examples, steps: int) -> list[np.ndarray]:
+    """Some to warm up, then `steps` spread evenly from the narrowest to the widest of an epoch."""
+    settings = system.settings.training
+    batches = examples.shuffled(settings.batch_size, settings.pool, np.random.default_rng(0))
+    batches.sort(key=lambda rows: examples.lengths[rows].max())
+    warm = [batches[len(batches) // 2]] * max(1, steps // 9)
+    return warm + [batches[int((n + 0.5) / steps * len(batches))] for n in range(steps)]
+
+
+def plain_speed(system: NeuralSystem, corpus: CorpusFolder, steps: int) -> float:
+    settings, (examples, _) = system.settings.training, system.prepare(corpus)
+    plain = PlainPointer(initialise(system.build_network, settings)).to(system.hardware)
+    optimiser = torch.optim.Adam(
+        plain.parameters(), settings.learning_rate, weight_decay=settings.l2
     )
-    optimiser = torch.optim.Adam(plain.parameters(), system.settings.training.learning_rate)
 
     def step(rows: np.ndarray) -> None:
         optimiser.zero_grad()
         plain.loss(examples.batch(rows, system.hardware)).backward()
         optimiser.step()
 
-    size = system.settings.training.batch_size
-    batches = list(np.random.default_rng(0).integers(len(examples), size=(steps, size)))
-    return speed(step, [batches[0][:8], *batches[1:]], system.hardware.type == "cuda")
+    first, *rest = typical_batches(system, examples, steps)
+    return speed(step, [first[:8], *rest], system.hardware.type == "cuda")
 
 
-def fast_speed(trainer: Trainer, examples: Examples, steps: int) -> float:
-    """The batches are spread evenly from the shortest to the longest, to stand for an epoch."""
-    batches = examples.shuffled(
-        trainer.settings.batch_size, trainer.settings.pool, np.random.default_rng(0)
-    )
-    batches.sort(key=examples.tokens)
-    warm = [batches[len(batches) // 2]] * max(1, steps // 9)
-    chosen = [batches[int((n + 0.5) / steps * len(batches))] for n in range(steps)]
+def fast_speed(system: NeuralSystem, corpus: CorpusFolder, steps: int) -> float:
+    trainer, examples, _ = about_to_train(system, corpus)
+    with training_on(system.hardware):
 
-    def step(rows: np.ndarray) -> None:
-        batch = examples.batch(rows, trainer.device)
-        trainer.step(batch, trainer.settings.learning_rate, examples.tokens(rows))
+        def step(rows: np.ndarray) -> None:
+            batch = examples.batch(rows, trainer.device)
+            trainer.step(batch, trainer.settings.learning_rate, examples.tokens(rows))
 
-    return speed(step, warm + chosen, trainer.device.type == "cuda")
+        return speed(step, typical_batches(system, examples, steps), trainer.device.type == "cuda")
 
 
-def learn(trainer: Trainer, examples: Examples, count: int) -> None:
-    """Train on `count` examples, with the whole schedule of learning rates."""
-    settings, random, batches = trainer.settings, np.random.default_rng(0), []
+def speeds(
+    corpus: CorpusFolder, device: str, name: str, **changes: Any
+) -> Iterator[tuple[str, float]]:
+    """Examples a second with each preset. For `pointer`, the plain model's come first."""
+    for preset, steps in {"paper": 3, "default": 18, "small": 36}.items():
+        if preset == "paper" and name != "pointer":
+            continue
+        system = untrained(corpus, preset, device, name, validation_rows=10, **changes)
+        steps *= 20 if system.hardware.type == "cuda" else 1
+        if preset == "paper":  # first, because training changes the allocator for the process
+            yield "the plain model, step by step", plain_speed(system, corpus, steps)
+        yield f"{name}, preset {preset}", fast_speed(system, corpus, steps)
+
+
+def loss_after(system: NeuralSystem, corpus: CorpusFolder, count: int) -> float:
+    """The validation loss after `count` examples, with the whole schedule of learning rates."""
+    trainer, examples, validation = about_to_train(system, corpus)
+    settings, random, batches = system.settings.training, np.random.default_rng(0), []
     steps = max(1, count // settings.batch_size)
     while len(batches) < steps:
         batches += examples.shuffled(settings.batch_size, settings.pool, random)
-    for step, rows in enumerate(batches[:steps]):
-        batch = examples.batch(rows, trainer.device)
-        trainer.step(batch, trainer.optimiser.rate(step, steps, []), examples.tokens(rows))
+    with training_on(system.hardware):
+        for step, rows in enumerate(batches[:steps]):
+            batch = examples.batch(rows, trainer.device)
+            trainer.step(batch, trainer.optimiser.rate(step, steps, []), examples.tokens(rows))
+        return trainer.loss(validation)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=CorpusFolder, required=True)
     parser.add_argument("--device", default="auto")
-    parser.add_argument("--preset", default="default", choices=["default", "small"])
+    parser.add_argument("--system", default="pointer")
     parser.add_argument("--batch-size", type=int)
     parser.add_argument("--quality", type=int, metavar="N")
+    parser.add_argument("--preset", default="default", help="for --quality")
     options = parser.parse_args()
-    changes = {"batch_size": options.batch_size} if options.batch_size else {}
-    system = untrained(
-        options.corpus, options.preset, options.device, validation_rows=1000, **changes
-    )
-    training, validation = system.prepare(options.corpus)
-    device, settings = system.hardware, system.settings
-    print(
-        f"{device}, {torch.get_num_threads()} threads, m = {settings.architecture.size}, "
-        f"{len(system.target_vocabulary):,} target tokens, batch {settings.training.batch_size}"
+    corpus, changes = (
+        options.corpus,
+        {"batch_size": options.batch_size} if options.batch_size else {},
     )
     if options.quality:
-        with training_on(device):
-            for name, exact in (("exact", True), ("fast", False)):
-                trainer = trainer_of(system, exact)
-                learn(trainer, training, options.quality)
-                print(f"{name:5}  validation loss {trainer.loss(validation):.3f}", flush=True)
+        for name, own in (("exact", EXACT), ("fast", {})):
+            own = own | changes | {"validation_rows": 1000}
+            system = untrained(corpus, options.preset, options.device, options.system, **own)
+            print(f"{name:5}  validation loss {loss_after(system, corpus, options.quality):.3f}")
         return
-    scale = 20 if device.type == "cuda" else 1
-    # First, because the fast side changes the allocator for the whole process.
-    plain = plain_speed(system, training, 4 * scale)
-    print(f"plain, step by step  {plain:9,.1f} examples/s")
-    with training_on(device):
-        for name, exact, steps in (("fast, exact", True, 9), ("fast", False, 27)):
-            fast = fast_speed(trainer_of(system, exact), training, steps * scale)
-            print(f"{name:19}  {fast:9,.1f} examples/s  {fast / plain:.1f} times")
-        system = untrained(options.corpus, options.preset, options.device, "grounded", **changes)
-        training, _ = system.prepare(options.corpus)
-        own = fast_speed(trainer_of(system, exact=False), training, 27 * scale)
-        print(f"grounded             {own:9,.1f} examples/s  {own / fast:.2f} of the pointer's")
+    first = 0.0
+    for name, rate in speeds(corpus, options.device, options.system, **changes):
+        first = first or rate
+        print(f"{name:30} {rate:9,.1f} examples/s  {rate / first:5.1f} times", flush=True)
 
 
 if __name__ == "__main__":

@@ -93,10 +93,13 @@ def test_the_gru_equals_pytorchs_from_a_given_first_state():
     torch.manual_seed(0)
     decoder = TokenGRU(9, tiny_settings().architecture).double()
     tokens = torch.randint(START, 9, (3, 5))
+    tokens[0, 2:] = tokens[2, 4:] = 0
     first = torch.randn(3, 8, dtype=torch.float64, requires_grad=True)
     ours, theirs = decoder(tokens, first), decoder.gru(decoder.embedding(tokens), first[None])[0]
+    ours, theirs = ours[tokens != 0], theirs[tokens != 0]
     torch.testing.assert_close(ours, theirs)
-    gradients = [torch.autograd.grad(states.sin().sum(), first) for states in (ours, theirs)]
+    learnt = [first, *decoder.parameters()]
+    gradients = [torch.autograd.grad(states.sin().sum(), learnt) for states in (ours, theirs)]
     torch.testing.assert_close(*gradients)
 
 

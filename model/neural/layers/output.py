@@ -88,11 +88,15 @@ class _Likelihood(torch.autograd.Function):
     def backward(ctx: Any, d_likelihood: Tensor) -> tuple[Tensor | None, ...]:
         hidden, weight, *errors = ctx.saved_tensors
         factor, dtype = -d_likelihood[:, None], errors[0].dtype
-        d_weight, weight, d_hidden = torch.zeros_like(weight), weight.to(dtype), []
+        # Transposed, the products that add up to it are a third quicker.
+        d_weight, weight, d_hidden = weight.new_zeros(weight.T.shape), weight.to(dtype), []
         for error, scaled in zip(errors, (hidden * factor).to(dtype).split(CHUNK), strict=True):
             d_hidden.append(error @ weight)
-            d_weight += error.T @ scaled
-        return torch.cat(d_hidden) * factor, d_weight, None, None, None
+            if dtype == d_weight.dtype:
+                d_weight.addmm_(scaled.T, error)
+            else:
+                d_weight += scaled.T @ error
+        return torch.cat(d_hidden) * factor, d_weight.T.contiguous(), None, None, None
 
 
 def _logits(hidden: Tensor, weight: Tensor, bias: Tensor, offsets: Tensor | None) -> Tensor:
