@@ -50,6 +50,13 @@ SYSTEMS: dict[str, Registration | str] = {
     "plain": Registration(
         "model.systems.plain:Plain", has_paper_preset=False, needs_training=False
     ),
+    "pretrained": Registration(
+        "model.systems.pretrained.system:Pretrained",
+        compared_by_default=False,
+        has_paper_preset=False,
+        several_corpora=True,
+        extra="pretrained",
+    ),
     "pointer": "model.systems.pointer:Pointer",
     "pointer-tuples": Registration("model.systems.pointer:PointerTuples", summaries),
     "pointer-single": Registration("model.systems.pointer:PointerSingle", summaries),

@@ -25,3 +25,22 @@ def write_classifier(folder, labels=("contradiction", "entailment", "neutral")):
     BertForSequenceClassification(config).save_pretrained(folder)
     letters.save_pretrained(folder)
     return folder
+
+
+def write_backbone(folder, family="t5"):
+    letters = tokeniser()
+    import torch
+    from transformers import AutoModelForSeq2SeqLM, BartConfig, T5Config
+
+    tokens = {"vocab_size": len(letters), "pad_token_id": 0, "decoder_start_token_id": 0}
+    if family == "t5":
+        config = T5Config(d_model=32, d_kv=16, d_ff=64, num_layers=1, num_heads=2, **tokens)
+    else:
+        letters.bos_token = "</s>"
+        sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 64}
+        sides = {f"{side}_{k}": v for side in ("encoder", "decoder") for k, v in sizes.items()}
+        config = BartConfig(d_model=32, init_std=0.3, eos_token_id=1, **sides, **tokens)
+    torch.manual_seed(0)
+    AutoModelForSeq2SeqLM.from_config(config).save_pretrained(folder)
+    letters.save_pretrained(folder)
+    return folder

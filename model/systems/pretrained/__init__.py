@@ -1,0 +1,1 @@
+"""A pretrained encoder-decoder, fine-tuned to say a plan. See docs/pretrained.md."""

@@ -1,0 +1,40 @@
+"""Ranking candidate texts by how much each has in common with the rest: minimum Bayes risk."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from model.systems.pretrained.writer import Draft
+
+SHARPNESS = 5.0
+"""How strongly the likelier candidates outvote the others."""
+
+_TOKEN = re.compile(r"\w+|\S")
+_LOOP = re.compile(r"\b(\w{2}.{1,80}?)(?:[,.]? \1\b){2}")
+
+
+def by_consensus(drafts: Sequence[Draft], weight: float) -> list[str]:
+    """The distinct texts, the best first. With no `weight`, that is by their own scores.
+
+    A text that is caught in a loop, and says a phrase three times running, is left out.
+    """
+    drafts = [draft for draft in drafts if not _LOOP.search(draft.text)]
+    if not drafts:
+        return []
+    scores = np.array([draft.score for draft in drafts])
+    votes = np.exp(SHARPNESS * (scores - scores.max()))
+    ngrams = [_ngrams(draft.text) for draft in drafts]
+    likeness = np.array([[_f_score(one, other) for other in ngrams] for one in ngrams])
+    merit = scores + weight * likeness @ votes / votes.sum()
+    return list(dict.fromkeys(drafts[index].text for index in np.argsort(-merit, kind="stable")))
+
+
+def _ngrams(text: str) -> Counter[tuple[str, ...]]:
+    words = _TOKEN.findall(text.lower())
+    return Counter(tuple(words[i : i + n]) for n in range(1, 5) for i in range(len(words) - n + 1))
+
+
+def _f_score(one: Counter, other: Counter) -> float:
+    return 2 * (one & other).total() / max(one.total() + other.total(), 1)

@@ -1,0 +1,48 @@
+"""A name that the model has copied badly, put right: "Tür Anıtı" for "Türk Anıtı"."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+
+from rapidfuzz import fuzz, process
+
+from model.inputs.evidence import folded_words
+from pipeline.format.tokens import detokenise
+from pipeline.text.phrases import FUNCTION_WORDS
+
+LEAST_LIKENESS = 86
+LONGEST_NAME = 16
+"""In words."""
+
+_DIGITS = re.compile(r"\d+")
+
+
+def mended(tokens: list[str], missing: Iterable[str], names: Collection[str]) -> list[str]:
+    """Each `missing` name takes the place of the phrase most like it, if that has its digits.
+
+    A token among `names` is a sound mention, and stays.
+    """
+    for name in sorted(missing, key=len, reverse=True):
+        phrases = {
+            span: phrase
+            for span in _spans(tokens, names, min(name.count(" ") + 3, LONGEST_NAME))
+            if _DIGITS.findall(phrase := detokenise(tokens[slice(*span)])) == _DIGITS.findall(name)
+        }
+        found = process.extractOne(
+            name, phrases, scorer=fuzz.ratio, processor=str.lower, score_cutoff=LEAST_LIKENESS
+        )
+        if found and folded_words(found[0]) != folded_words(name):
+            phrase, _, (start, end) = found
+            spelling = name.lower() if phrase.islower() and name[1:].islower() else name
+            tokens = [*tokens[:start], spelling, *tokens[end:]]
+    return tokens
+
+
+def _spans(tokens: list[str], names: Collection[str], longest: int) -> Iterator[tuple[int, int]]:
+    """The phrases within a sentence that start and end with a word of some weight."""
+    weighty = [token[0].isalnum() and token.lower() not in FUNCTION_WORDS for token in tokens]
+    for start in range(len(tokens)):
+        for last in range(start, min(start + longest, len(tokens))):
+            if tokens[last] == "." or tokens[last] in names:
+                break
+            if weighty[start] and weighty[last]:
+                yield start, last + 1

@@ -1,0 +1,121 @@
+"""`pretrained`: T5 or BART proposes texts for the planned facts, and the check chooses."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from model.backbones import require_extra
+from model.inputs.triple_labels import Labels, labels_of
+from model.planning.check import Request
+from model.planning.system import Candidate, PlannedSystem
+from model.planning.word_check import guessed_pronouns
+from model.system import Generation, Outcome
+from model.systems.pretrained.consensus import by_consensus
+from model.systems.pretrained.linearisation import linearise
+from model.systems.pretrained.ordering import Ordering
+from model.systems.pretrained.pairs import class_of, read_pairs
+from model.systems.pretrained.settings import PRESETS, UNUSED, PretrainedSettings
+from model.systems.pretrained.words import WordSplitter
+from model.systems.pretrained.writer import BACKBONE, WRITER, Draft, Writer
+from pipeline.errors import TriplepointError
+from pipeline.format.corpus import CorpusFolder, Manifest
+from pipeline.runtime.progress import Progress
+
+ORDERING = "ordering.json"
+REQUESTS_AT_ONCE = 256
+BEAM_FOR_AN_ORDER = 2
+"""The search is shared among as many orders of the facts as can have a beam this wide."""
+ORDER_WEIGHT = 0.05
+"""What an order's log probability adds to the score of a text that follows it."""
+
+
+class Pretrained(PlannedSystem):
+    words_new_predicates = True
+
+    ordering: Ordering
+    writer: Writer
+
+    @cached_property
+    def settings(self) -> PretrainedSettings:
+        return PRESETS["default"].as_recorded(self.raw_settings)
+
+    @classmethod
+    def choose_settings(
+        cls, preset: str, corpus: Manifest, changes: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        require_extra("The system pretrained")
+        if unused := sorted(changes.keys() & UNUSED):
+            raise TriplepointError(f"`pretrained` has no use for {unused[0]}. Leave it out.")
+        settings = PRESETS[preset].changed(**changes)
+        if "epochs" not in changes:
+            training = settings.training.within_budget(corpus.splits["train"])
+            settings = replace(settings, training=training)
+        return settings.flat()
+
+    def train(self, corpus: CorpusFolder, *others: CorpusFolder) -> Outcome:
+        # Only training needs transformers' models, which take seconds to import.
+        from model.systems.pretrained.fine_tuning import fine_tune
+
+        corpora, settings = [corpus, *others], self.settings.training
+        training = read_pairs(corpora, "train", settings.training_rows)
+        if not training:
+            raise TriplepointError(f"No text of {corpus.path} says a triple. Give another corpus.")
+        validation = read_pairs(corpora, "validation", settings.validation_rows)
+        self.learn_to_plan(corpus)
+        self._save(ORDERING, Ordering.learn(pair.facts for pair in training).weights)
+        held_out = validation or training[: settings.validation_rows]
+        return fine_tune(training, held_out, self.settings, self.folder, self.device)
+
+    def load(self) -> None:
+        self.load_plan()
+        self.ordering = Ordering.load(self.folder / ORDERING)
+        if (self.folder / WRITER).exists():
+            self.writer = Writer(self.folder / WRITER, self.folder / BACKBONE, self.device)
+            return
+        from model.systems.pretrained.fine_tuning import convert  # the training is unfinished
+
+        with TemporaryDirectory() as temporary:
+            convert(self.folder, Path(temporary, WRITER))
+            self.writer = Writer(Path(temporary, WRITER), self.folder / BACKBONE, self.device)
+
+    def candidates(
+        self, requests: Sequence[Request], beam: int, seed: int, trace: bool
+    ) -> list[Iterable[Candidate]]:
+        progress = Progress("Summarising", len(requests), "inputs")
+        drafts: list[list[Draft]] = []
+        for start in range(0, len(requests), REQUESTS_AT_ONCE):
+            some = requests[start : start + REQUESTS_AT_ONCE]
+            drafts += self.drafts(some, beam)
+            progress.advance(len(some))
+        return list(map(self._ranked, requests, drafts))
+
+    def drafts(self, requests: Sequence[Request], beam: int) -> list[list[Draft]]:
+        """Up to `beam` texts for each request, over its likeliest orders."""
+        by_width: dict[int, list[tuple[int, float, list[Labels]]]] = defaultdict(list)
+        for index, request in enumerate(requests):
+            orders = self._orders(request, max(1, beam // BEAM_FOR_AN_ORDER))
+            by_width[beam // len(orders)] += [(index, *order) for order in orders]
+        drafts: list[list[Draft]] = [[] for _ in requests]
+        for width, searches in by_width.items():
+            sources = [linearise(facts) for _, _, facts in searches]
+            found = self.writer.write(sources, width, self.settings.length_penalty)
+            for (index, likelihood, _), some in zip(searches, found, strict=True):
+                drafts[index] += [Draft(d.text, d.score + ORDER_WEIGHT * likelihood) for d in some]
+        return drafts
+
+    def _orders(self, request: Request, count: int) -> list[tuple[float, list[Labels]]]:
+        source = request.input
+        facts = [labels_of(triple, source) for triple in source.triples]
+        if self.checks_frames:  # the planner has chosen the order, and a text opens with the class
+            return [(0, class_of(source) + facts)]
+        return self.ordering.best(facts, count)
+
+    def _ranked(self, request: Request, drafts: list[Draft]) -> Iterator[Generation]:
+        splitter = WordSplitter(request.input)
+        guesses = guessed_pronouns(request.source, self.traits.language)
+        for text in by_consensus(drafts, self.settings.consensus):
+            yield Generation.of(splitter.words(text, guesses))
