@@ -12,7 +12,7 @@ from pipeline.format.input import Input
 from pipeline.format.slots import Entity, InputTriple, Lexicon, label_forms
 from pipeline.names import spelt_out, title, without_bracket
 
-WORD = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?(?:st|nd|rd|th|s)?(?!\w)|[^\W_]+")
+WORD = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?(?:st|nd|rd|th|s)?(?!\w)|\d+\.\d+|[^\W_]+")
 _SPLIT_NUMBER = re.compile(r"(?<=\d) (\.(?= \d)|,(?= \d{3}\b)) ")
 _NUMBER = re.compile(r"0*([\d,]*\d(?:\.\d*[1-9])?)(?:\.?0*)(?:st|nd|rd|th)?")
 _ACCENT = re.compile("[\u0300-\u036f]")

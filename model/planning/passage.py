@@ -32,11 +32,12 @@ class Passage(NamedTuple):
     is_plain: bool = False
 
 
-def generation_of(passages: Sequence[Passage]) -> Generation:
+def generation_of(passages: Sequence[Passage], language: str) -> Generation:
     words = [word for passage in passages for word in passage.words]
     said = sorted(frozenset().union(*(passage.said for passage in passages)))
     fallbacks = sum(passage.is_plain for passage in passages)
-    return Generation(detokenise(w.text for w in words), words, said, len(passages), fallbacks)
+    text = detokenise((word.text for word in words), language)
+    return Generation(text, words, said, len(passages), fallbacks)
 
 
 def passage_of(source: Input, subject: Subject, sentence: Sentence, steps: Steps) -> Passage:

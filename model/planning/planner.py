@@ -15,6 +15,7 @@ from pipeline.english import values
 from pipeline.english.extract import Found
 from pipeline.english.facts import Description, Fact, Learnt, describe
 from pipeline.english.frames import ASIDE, frame
+from pipeline.english.kinds import PERSON
 from pipeline.english.values import Value
 from pipeline.format.input import Input
 
@@ -88,10 +89,11 @@ class Planner:
             has_wording = relation.is_listed or relation.name in self.frames
             is_wanted = rate >= (LEAST_RATE if has_wording else LEAST_UNLISTED_RATE)
             is_spare = len(chosen) < (FEWEST if has_wording else 1)
-            # A date or an odd predicate that repeats another's value is mostly a duplicate of it.
+            # A place, a date or an odd predicate with another fact's value mostly repeats it.
             said = {value.text for each in chosen for value in each.values}
-            may_echo = not has_wording or fact.values[0].shape.has_year
-            is_echo = may_echo and any(value.text in said for value in fact.values)
+            is_place = fact.clause.is_chain and description.subject.sort != PERSON
+            may_echo = is_place or not has_wording or fact.values[0].shape.has_year
+            is_echo = may_echo and all(value.text in said for value in fact.values)
             if not relation.is_detail and not is_echo and (is_wanted or is_spare):
                 chosen.append(_shortened(fact))
         if not chosen and not description.subject.nouns:  # a detail is better than no text

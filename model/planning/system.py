@@ -103,9 +103,9 @@ class PlannedSystem(System):
         requests = [self._requests(s, plan, facts) for s, plan in zip(sources, plans, strict=True)]
         flat = [request for some in requests for request in some]
         proposed = self.candidates(flat, beam, seed, trace) if flat else []
-        checked = map(self._best, flat, proposed)
+        checked, language = map(self._best, flat, proposed), self.traits.language
         return [
-            generation_of(self._completed(source, plan, list(islice(checked, len(some)))))
+            generation_of(self._completed(source, plan, list(islice(checked, len(some)))), language)
             for source, plan, some in zip(sources, plans, requests, strict=True)
         ]
 

@@ -47,7 +47,7 @@ class WordCheck:
         uses = Counter(triple.object for triple in triples)
         named, done = {self.source.item}, set[int]()
         for words in _sentences(candidate.words):
-            text = Wording(detokenise(word.text for word in words))
+            text = Wording(detokenise((word.text for word in words), self.language))
             here = self.evidence.named_in(text)
             named |= here
             mentioned = [n for n in range(len(triples)) if self._mentions(n, text, here, named)]
@@ -55,7 +55,7 @@ class WordCheck:
             # A value of several triples may take a sentence for each.
             is_new = any(n not in done or uses[triples[n].object] > 1 for n in said)
             is_guess = not said.union(done).issuperset(mentioned)
-            if not is_new or is_guess or self._has_stray_word(text):
+            if not is_new or is_guess or _loops(text) or self._has_stray_word(text):
                 break
             done |= said
             numbers = frozenset(self.request.numbers[n] for n in said)
@@ -115,6 +115,11 @@ def _stems(source: Input, triple: InputTriple) -> frozenset[str]:
     text = re.sub(r"\{\w*\}|\bbe\b", "", " ".join([relations.normal_label(label), *frames]))
     words = set(folded_words(text))
     return frozenset(word[:STEM] for word in words - _CLAIM_NOTHING or words)
+
+
+def _loops(text: Wording) -> bool:
+    """Whether a few words come three times running. "New York, New York" may come twice."""
+    return bool(re.search(r"( \S+(?: \S+){0,3}?)\1\1 ", f" {' '.join(text.words)} "))
 
 
 def _sentences(words: list[Word]) -> Iterator[list[Word]]:

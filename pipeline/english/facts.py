@@ -103,6 +103,9 @@ def describe(
             value = value.numbered(number, relation.level_of(predicate))
             if not _fitting(relation.frames, value.shape)[0]:
                 relation = relations.from_label(predicate)
+            elif relation.name == "location" and value.is_former_country:
+                # Wikidata lists every state that a town was ever in.
+                relation = relations.relation("", "former country", sort) or relation
             given.setdefault(relation, []).append(value)
     found = {relation: merging.distinct(some) for relation, some in given.items()}
     subject = subject_of(label, sort, merging.absorbed(nouns, found), told, found)

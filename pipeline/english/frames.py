@@ -39,6 +39,8 @@ class Frame:
     after: str
 
     def fits(self, shape: Shape) -> bool:
+        if self.role == MODIFIER and self.placeholder == "modifier":
+            return shape.has_modifier
         fits = _FITS.get(self.placeholder)
         return fits(shape) if fits else shape.kind == values.NAME
 

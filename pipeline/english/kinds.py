@@ -107,18 +107,21 @@ _WORDINGS = {
     "race horse": "racehorse",
     "olympics": "Olympic Games",
 }
+_WHERE = re.compile(r" (?:in|of) (?:the )?[A-Z].*")
 _OPAQUE = re.compile(r"^[A-Za-z]{0,3}[ _-]?\d+$|\d{6}|/")
 
 
 @lru_cache(maxsize=1 << 12)
 def class_noun(label: str) -> str | None:
     """`baseball player` for the class `BaseballPlayer`. None if it names no kind, as `Q5`."""
-    if not label or _OPAQUE.search(label):
+    if not label.strip("_ ") or _OPAQUE.search(label):
         return None
     # A label with spaces was written for people, and its capitals may be meant.
     is_phrase = " " in label and not label.istitle()
     noun = label[0].lower() + label[1:] if is_phrase and label[1].islower() else label
-    words = noun.split() if is_phrase else label_words(label)
+    # Wikidata's "state capital in Germany" and "colonial colleges"
+    words = _WHERE.sub("", noun).split() if is_phrase else label_words(label)
+    words[-1] = words[-1][:-1] if words[-1][-1] == "s" and words[-1][:-1] in _SORTS else words[-1]
     return _WORDINGS.get(" ".join(words).lower(), with_proper_capitals(words))
 
 

@@ -85,6 +85,14 @@ def _clauses(words: list[str]) -> list[str]:
         if first in PREPOSITIONS or last != "of" or _is_participle(words[-2]):
             return [f"be {label} {{}}"]
         return [f"be {'an' if first[0] in 'aeio' else 'a'} {label} {{}}"]
+    if _is_participle(first) and (
+        split := re.fullmatch(r"(.* (?:in|on|at|to|by)) ([a-z ]+)", label)
+    ):
+        # "located on terrain feature"
+        return [
+            f"was {label} on {{date}}",
+            f"be {split[1]} the {split[2].removeprefix('the ')} {{title}}",
+        ]
     if first in _VERBS:
         return [
             f"{label} {{}}" if len(words) == 1 else f"{first} the {' '.join(words[1:])} {{title}}"

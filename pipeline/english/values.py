@@ -7,9 +7,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pipeline.english import kinds
-from pipeline.english.words import DEMONYMS, REGIONS, common_noun, label_words, plural
+from pipeline.english.words import DEMONYMS, PREPOSITIONS, REGIONS, common_noun, label_words, plural
 from pipeline.format import literals
-from pipeline.format.tokens import MONTHS, NUMBER, YEAR
+from pipeline.format.tokens import NUMBER, YEAR
+from pipeline.languages import MONTHS
 from pipeline.names import without_bracket
 
 NAME, DATE, PERIOD, AMOUNT, YES, NO = "name", "date", "period", "amount", "yes", "no"
@@ -37,6 +38,11 @@ _GENERIC_HEAD = re.compile(
 _CONTINENT = re.compile(
     r"(?:\w+ )?(?:Asia|Europe|Africa|America|Oceania|Antarctica|Ocean)|Caribbean"
 )
+_FORMER_COUNTRY = re.compile(
+    r"Empire|Reich|[dD]ynasty|Duchy|Confedera|^Kingdom of (?!the Neth|Denmark)|Soviet|Nazi|Prussia"
+    r"|(?:Weimar|Dutch|Roman|Batavian|Democratic|First|Second|Third|Polish People's) Republic$"
+    r"|(?:East|West) Germany|Czechoslovakia|Yugoslavia|Austria-Hungary|Commonwealth$|occupied|Raj$"
+)
 _ADJECTIVES = {each + end: each for each in DEMONYMS.values() for end in ("", "s", " people")}
 _UNIT_TYPE = "http://dbpedia.org/datatype/"
 # A larger unit for a large amount: from how much, the factor, and its name.
@@ -58,6 +64,7 @@ class Shape(NamedTuple):
     is_venue: bool = False
     has_adjective: bool = False
     has_year: bool = False
+    has_modifier: bool = False
 
 
 @dataclass(slots=True)
@@ -77,6 +84,10 @@ class Value:
     @property
     def kind(self) -> str:
         return self.shape.kind
+
+    @property
+    def is_former_country(self) -> bool:
+        return self.shape.level == COUNTRY and bool(_FORMER_COUNTRY.search(self.text))
 
     def numbered(self, triple: int, level: int = 0) -> "Value":
         """As the object of this triple, whose predicate may tell what level of place it is."""
@@ -147,8 +158,16 @@ def _name(label: str, name: str, noun: str | None, common: bool) -> Value | None
     is_venue |= name.startswith(("Stad", "Estad", "Estád")) or words[-1].endswith("stadion")
     # DBpedia's classes of stadiums are often wrong, so the name decides.
     level = 0 if is_venue and (level != SETTLEMENT or ", " not in name) else level
-    shape = Shape(NAME, level, is_venue and not level, bool(adjective))
+    shape = Shape(
+        NAME, level, is_venue and not level, bool(adjective), False, _can_modify(modifier)
+    )
     return Value(text, shape, forms, sort, adjective, modifier)
+
+
+def _can_modify(phrase: str) -> bool:
+    """ "Comedy" can stand before a noun; "film of a novel" and "American sitcom" cannot."""
+    first, *others = phrase.split() or [""]
+    return PREPOSITIONS.isdisjoint(others) and not (others and first in _ADJECTIVES)
 
 
 def _level(label: str, words: list[str], class_word: str) -> int:

@@ -70,6 +70,14 @@ CASES = {
         ("2031 Elm Cup Final", "FootballMatch", "date 2031-05-04; location Elm:City"),
         "The 2031 Elm Cup Final was a football match. It took place in Elm on 4 May 2031.",
     ),
+    "a town is not in a state that is gone": (
+        ("Kiel", "City", "country Kingdom of Prussia; country Germany"),
+        "Kiel is a city in Germany. It has been in the Kingdom of Prussia.",
+    ),
+    "a place of death makes the past tense": (
+        ("Ada Vale", "Painter", "deathPlace Elm"),
+        "Ada Vale was a painter. Vale died in Elm.",
+    ),
     "page metadata": (
         ("Elm", "Fern", "thumbnail Elm.jpg; wikiPageID 77; wikiPageWikiLink Ash; abstract 'Hi'"),
         "Elm is a fern.",

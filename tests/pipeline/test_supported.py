@@ -30,7 +30,7 @@ CASES = {
     "one mention is one fact": (
         ("Al Roe", "Poet", "birthPlace Elmford; deathPlace Elmford"),
         "Al Roe is a poet who died in Elmford.",
-        ["Al Roe is a poet who died in Elmford."],
+        ["Al Roe was a poet who died in Elmford."],
     ),
     "a year says less than its date": (
         ("Elm Hall", "Building", "openingDate 1986-06-26"),
