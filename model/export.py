@@ -2,9 +2,10 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
-from model.record import Record
+from model.record import FORMAT_VERSION, Record
 from model.run import Run
 from pipeline.errors import TriplepointError
 
@@ -21,7 +22,8 @@ def export_run(run: str | Path, out: str | Path) -> Path:
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise TriplepointError(f"{out} is not empty. Export into a new or empty folder.")
     record = Run.load(run, "cpu").record
-    record = record if record.files else record.with_files(run)
+    if not record.files:
+        record = replace(record.with_files(run), format_version=FORMAT_VERSION)
     for name in record.files:
         if (run / name).exists() and (run / name).resolve().is_relative_to(run.resolve()):
             (out / name).parent.mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,7 @@ from typing import Any
 import pyarrow as pa
 
 from model.inputs.reslot import reslot
-from model.record import LATEST, LOCK, RECORD, TENSORBOARD, Record
+from model.record import FORMAT_VERSION, LATEST, LOCK, RECORD, TENSORBOARD, Record
 from model.system import PRESETS, Facts, Generation, System
 from model.systems import SYSTEMS, default_system, registration, system_class
 from pipeline.errors import TriplepointError
@@ -232,7 +232,9 @@ def _continued(out: Path, earlier: Record, wanted: Record, changes: Mapping[str,
             f"{out} holds a run with {'; '.join(differences)}. "
             "Repeat its own command to resume it, or train into a new folder."
         )
-    reopened = replace(earlier, settings=old | raised, finished=False, files={})
+    reopened = replace(
+        earlier, settings=old | raised, finished=False, files={}, format_version=FORMAT_VERSION
+    )
     if not earlier.finished:
         return reopened
     # Without its checkpoint, a run with epochs would start again and overwrite its best weights.

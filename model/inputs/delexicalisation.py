@@ -12,9 +12,9 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from model.system import Word
-from pipeline.format.slots import InputTriple
+from pipeline.format.input import Input
 from pipeline.format.tokens import ITEM
-from pipeline.names import DBR, shorten, title
+from pipeline.names import is_resource, shorten, title
 
 _WORD = re.compile(r"(?:[A-Z]\.){2,}|['’]s\b|\w+(?:[.,]\d+)*|\S")
 _PLACEHOLDER = re.compile(r"<\S+>")
@@ -41,7 +41,7 @@ class Delexicaliser:
 
     @classmethod
     def of(cls, row: Mapping[str, Any]) -> "Delexicaliser":
-        triples = row["triples"]
+        source, triples = Input.of(row), row["triples"]
         nodes = {row["item"]: Node(ITEM, row["label"], None)}
         taken: Counter[str] = Counter()
         for side in ("object", "subject"):
@@ -49,7 +49,7 @@ class Delexicaliser:
                 if (term := triple[side]) not in nodes:
                     role = triple["predicate"] if side == "object" else side
                     taken[placeholder(role)] += 1
-                    name = term if side == "object" and triple["datatype"] else _name(term, row)
+                    name = term if side == "object" and triple["datatype"] else _name(term, source)
                     nodes[term] = Node(placeholder(role, taken[placeholder(role)]), name, number)
         linked = [
             (nodes[t["subject"]], shorten(t["predicate"]), nodes[t["object"]]) for t in triples
@@ -110,11 +110,8 @@ def _folded(name: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORD.findall(name))
 
 
-def _name(iri: str, row: Mapping[str, Any]) -> str:
-    """WebNLG's IRIs hold their names. A user's own node has its label in a slot."""
-    if "slots" in row and not iri.startswith(DBR):
-        q = len(row["slots"]) // len(row["triples"])
-        for index, form in enumerate(row["slots"]):
-            if form and InputTriple(**row["triples"][index // q]).term(index % q) == iri:
-                return str(form)
-    return title(iri)
+def _name(iri: str, source: Input) -> str:
+    """A node's label. Where the row has none, and the IRI does not spell one, its first form."""
+    if iri in source.labels or is_resource(iri):
+        return source.label_of(iri)
+    return next((slot.form for slot in source.filled_slots() if slot.term == iri), title(iri))

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.system import Word
+from pipeline.format.input import Input, Slot
 from pipeline.format.slots import InputTriple, Lexicon
 from pipeline.format.tokens import UNKNOWN_TYPE, slot_of, token_text, tuple_token
 from pipeline.names import shorten, title
@@ -88,11 +89,10 @@ def _replacement(triple: InputTriple, rank: int, form: str) -> str:
     return tuple_token(term, form) if frequent else Placeholder.of(triple, rank).token
 
 
-def offers(row: Mapping[str, Any], q: int) -> dict[int, Placeholder]:
-    """For each slot of a row that holds text, counted from 0, the placeholder that names it."""
-    triples = [InputTriple(**triple) for triple in row["triples"]]
-    filled = (slot for slot, form in enumerate(row["slots"]) if form)
-    return {slot: Placeholder.of(triples[slot // q], slot % q) for slot in filled}
+def offers(source: Input) -> dict[Slot, Placeholder]:
+    """For each slot that holds text, the placeholder that names it."""
+    slots = source.filled_slots()
+    return {slot: Placeholder.of(source.triples[slot.triple - 1], slot.rank) for slot in slots}
 
 
 def draws(row: Mapping[str, Any], seed: int) -> Random:
@@ -105,27 +105,27 @@ def fill(
     template: Iterable[str], row: Mapping[str, Any], lexicon: Lexicon, random: Random
 ) -> list[Word]:
     """The words of a template for one input. A placeholder that nothing fits stays visible."""
-    name, q = lexicon.item_name(row["label"]), lexicon.q
-    offered = offers(row, q)
+    source = Input.of(row)
+    name, offered = lexicon.item_name(source.label), offers(source)
     used: set[int] = set()
     words = []
     for token in template:
         wanted = Placeholder.parse(token)
         if wanted is None:
             words.append(Word(token, token_text(token, name, ())))
-        elif fitting := _best_fits(wanted, offered, {s for s in offered if s // q in used}):
+        elif fitting := _best_fits(wanted, offered, used):
             slot = random.choice(fitting)
-            used.add(slot // q)
-            words.append(Word(token, row["slots"][slot], slot + 1, slot // q + 1))
+            used.add(slot.triple)
+            words.append(Word(token, slot.form, slot.number, slot.triple))
         else:
             words.append(Word(token, f"<{title(wanted.predicate)}>"))
     return words
 
 
-def _best_fits(wanted: Placeholder, offered: dict[int, Placeholder], used: set[int]) -> list[int]:
-    """Of the slots with the wanted predicate and side: unused first, then by class and by form."""
+def _best_fits(wanted: Placeholder, offered: dict[Slot, Placeholder], used: set[int]) -> list[Slot]:
+    """Of the slots with the wanted predicate and side: unused first, then by class and form."""
     faults = {
-        slot: (slot in used, offer.type != wanted.type, offer.form != wanted.form, offer.form)
+        slot: (slot.triple in used, offer.type != wanted.type, offer.form != wanted.form, slot.rank)
         for slot, offer in offered.items()
         if offer.role == wanted.role
     }

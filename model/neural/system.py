@@ -5,6 +5,7 @@ from abc import abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
 from itertools import chain
@@ -27,6 +28,7 @@ from model.training.checkpoint import BEST, load_weights
 from model.training.hardware import choose_device, keep_freed_memory, training_on
 from model.training.optimiser import Optimiser, TunedOptimiser
 from model.training.trainer import Trainer, initialise
+from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder, Manifest
 from pipeline.format.input import INPUT_COLUMNS
 from pipeline.format.slots import Lexicon
@@ -248,6 +250,13 @@ class NeuralSystem(System):
     def _save_vocabularies(self) -> None:
         source, target = asdict(self.source_vocabulary), asdict(self.target_vocabulary)
         text = json.dumps({"source": source, "target": target, "longest": self.longest})
+        if (self.folder / BEST).exists():
+            with suppress(FileNotFoundError, ValueError):  # then it is written again
+                if json.loads((self.folder / VOCABULARIES).read_bytes())["target"] != target:
+                    raise TriplepointError(
+                        f"{self.folder} was trained by a release that read the corpus otherwise, "
+                        "so it cannot be trained further. Train into a new folder."
+                    )
         with replacing(self.folder / VOCABULARIES) as file:
             file.write_text(text, "utf-8")
 

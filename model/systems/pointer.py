@@ -21,6 +21,7 @@ from model.neural.network import Batch, Network
 from model.neural.settings import PRESETS, PaperArchitecture, PaperSettings
 from model.neural.system import NeuralSystem
 from model.system import Word
+from pipeline.format.input import Input
 from pipeline.format.tokens import slot_of, slot_token, token_text
 
 
@@ -168,15 +169,15 @@ class Pointer(NeuralSystem):
         return replace(search, once=range(FIRST_SLOT, FIRST_SLOT + len(self.reserved())))
 
     def realise(self, row: dict[str, Any], tokens: list[str], seed: int) -> list[Word]:
-        name, slots = self.lexicon.item_name(row["label"]), row["slots"]
-        words = []
+        source = Input.of(row)
+        name, words = self.lexicon.item_name(source.label), []
         for token in tokens:
             if number := slot_of(token):
-                places = range((number - 1) * self.merged, number * self.merged)
-                slot = next(place for place in places if slots[place] is not None)
-                words.append(Word(token, slots[slot], slot + 1, slot // self.lexicon.q + 1))
+                merged = range((number - 1) * self.merged + 1, number * self.merged + 1)
+                slot = next(source.slot(n) for n in merged if source.slots[n - 1] is not None)
+                words.append(Word(token, slot.form, slot.number, slot.triple))
             else:
-                words.append(Word(token, token_text(token, name, slots)))
+                words.append(Word(token, token_text(token, name, source.slots)))
         return words
 
 

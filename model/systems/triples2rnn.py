@@ -27,6 +27,7 @@ from model.neural.settings import PRESETS, PaperArchitecture, PaperSettings
 from model.neural.system import NeuralSystem
 from model.system import Word
 from pipeline.format.corpus import CorpusFolder
+from pipeline.format.input import Input
 from pipeline.format.tokens import UNKNOWN_TYPE
 
 
@@ -118,8 +119,8 @@ class Triples2GRU(NeuralSystem):
             return None
         mask = torch.zeros(len(rows), len(self.target_vocabulary), dtype=torch.bool)
         mask[:, [number for numbers in self._roles.values() for number in numbers]] = True
-        for index, row in enumerate(rows.to_pylist()):
-            roles = {offer.role for offer in offers(row, self.lexicon.q).values()}
+        for index, source in enumerate(Input.all_of(rows)):
+            roles = {offer.role for offer in offers(source).values()}
             mask[index, [number for role in roles for number in self._roles.get(role, ())]] = False
         return mask
 

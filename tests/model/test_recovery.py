@@ -17,6 +17,7 @@ from safetensors.torch import load_file
 
 from model.export import export_run
 from model.run import Record, Run, train
+from model.systems.pointer import PointerTuples
 from model.training import trainer
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder
@@ -64,6 +65,16 @@ def test_a_damaged_checkpoint_is_not_trained_on(finished, again):
     with pytest.raises(TriplepointError, match=f"{LATEST} is damaged"):
         again(finished, epochs=3)
     assert Run.load(finished).record.finished
+
+
+def test_weights_keep_their_vocabulary_when_a_later_release_would_make_another(
+    finished, again, monkeypatch
+):
+    before = (finished / "vocabularies.json").read_bytes()
+    monkeypatch.setattr("model.systems.pointer.Pointer.columns", PointerTuples.columns)
+    with pytest.raises(TriplepointError, match="read the corpus otherwise"):
+        again(finished, epochs=3)
+    assert (finished / "vocabularies.json").read_bytes() == before
 
 
 def test_zeroed_weights_of_format_1_are_refused(tmp_path):

@@ -178,6 +178,17 @@ def test_the_other_pointer_systems_train_and_generate(corpus, tmp_path, system, 
     assert all(g.text for g in run.generate(corpus.read("test")[:3], corpus.lexicon))
 
 
+def test_reslotting_names_an_entity_by_its_label_and_not_by_its_commonest_form(corpus):
+    iri, rows = "http://example.org/Q7", corpus.read("test")[:1]
+    [row] = rows.to_pylist()
+    ends = {"subject": row["item"], "object": iri, "datatype": None, "points_at": "object"}
+    row |= {"triples": [row["triples"][0] | ends], "labels": [{"iri": iri, "label": "Norvia"}]}
+    row["slots"] = ["Norvian"] * corpus.lexicon.q
+    other = replace(corpus.lexicon, q=1, forms={}, predicates=None)
+    again = reslot(rows.from_pylist([row], rows.schema), corpus.lexicon, other)
+    assert again["slots"].to_pylist() == [["Norvia"]]
+
+
 def test_the_paper_preset_trains_the_papers_system(corpus, tmp_path):
     assert train_tiny(corpus, tmp_path, system=None, preset="paper", epochs=1).system == "pointer"
 

@@ -119,7 +119,7 @@ class WebNLGBaseline(NeuralSystem):
             **_SEARCH,
         ),
     }
-    columns = ("item", "label", "triples", "summary")
+    columns = ("item", "label", "triples", "slots", "labels", "summary")
 
     settings: PaperSettings
 
