@@ -8,9 +8,14 @@ import subprocess
 import sys
 from html import escape
 
+import numpy as np
 import pytest
 
+from model.evaluation.results import Results
 from model.evaluation.split import Split
+from model.metrics.checker.judge import Checker
+from triplepoint.comparison import steps
+from triplepoint.comparison.report import Entrant, write_report
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +37,7 @@ def finished(compare, demo_corpus, tmp_path_factory):
     return folder / "out", options, compare(folder / "out", *options)
 
 
-def test_the_report_has_every_system_and_needs_no_other_file(finished):
+def test_the_report_has_every_system_and_needs_no_other_file(finished, demo_corpus):
     out, _, done = finished
     systems = json.loads((out / "results.json").read_bytes())["systems"]
     assert list(systems) == ["<i>$mine$", "random"]
@@ -44,8 +49,24 @@ def test_the_report_has_every_system_and_needs_no_other_file(finished):
         and figure in done.stdout
         and figure in (out / "tables.md").read_text("utf-8")
     )
+    differences = page.partition('id="differences"')[2].partition("</thead>")[0]
+    assert "Placeholder" in differences and "Repetition" in differences
+    assert f"<code>{demo_corpus}</code>" in page
     assert page.count("<svg") >= 3 and escape("<script>x") in page
     assert not re.search(r'<script|<i>|src=|href="[^#]', page)
+
+
+def test_the_checkers_verdicts_stand_under_the_sample_texts(demo_corpus, tmp_path, monkeypatch):
+    sure = Checker(lambda pairs: np.tile([-9.0, 0.0], (len(pairs), 1)))
+    monkeypatch.setattr(Checker, "load", lambda **_: sure)
+    split, texts = Split(demo_corpus), tmp_path / "mine.txt"
+    texts.write_text("It is on Mars.\n" * len(split))
+    steps.decode(texts, demo_corpus, "test", "cpu", tmp_path)
+    steps.count(tmp_path, demo_corpus, "test", ["bleu4"], "cpu", tmp_path)
+    results = Results(split, {"mine": steps.load_counts(tmp_path)}, {})
+    write_report(results, {"mine": Entrant(texts, texts, tmp_path)}, tmp_path)
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "Check support" in page and page.count("<mark>Mars</mark>") == steps.SAMPLES
 
 
 def test_only_what_changed_is_done_again(finished, compare, demo_corpus, tmp_path):

@@ -70,7 +70,7 @@ def test_opaque_iris_are_shown_and_found_by_their_labels(demo_corpus, tmp_path):
     corpus = write_small_corpus(demo_corpus, tmp_path / "graph", rows)
     printed = lines(inspect(corpus, "ola venn", "--class", "Human"))
     assert "http://kg.test/Q2 · human · train" in printed
-    assert "1 <item> place of birth Brev [unknown_type] 1: Brev 2: null" in printed
+    assert "1 <item> ‹place of birth› Brev [unknown_type] 1: Brev 2: null" in printed
     assert as_json(corpus, "http://kg.test/Q1")["label"] == "Ida Marr"
     assert as_json(corpus)["tables"]["classes"] == [{"Class": "human", "Examples": 2, "Share": 1}]
 
@@ -123,7 +123,7 @@ def test_surface_forms_come_with_counts(small):
         (["dbr:Žarn_dol"], "Did you mean dbr:Žarn_Dol"),
         (["dbr:NORVIA", "--forms"], "no surface forms. Did you mean dbr:Norvia"),
         (["qqqq"], "No name is close"),
-        (["bare"], "dbr:Bare was dropped from this corpus: it has no mapping-based triple"),
+        (["bare"], "dbr:Bare was dropped from this corpus: it has no triple"),
         (["RED MEAT"], "Choose one of dbr:Red_Meat or dbr:Red_meat"),
         (["x" * 2000], "at most 1,000 characters"),
         (["--class", "Vilage"], "The nearest are dbo:Village"),

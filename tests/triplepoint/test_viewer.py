@@ -6,10 +6,12 @@ import sys
 from pathlib import Path
 from urllib.parse import quote
 
+import numpy as np
 import pytest
 import requests
 from playwright.sync_api import expect
 
+from model.metrics.checker.judge import Checker
 from model.run import Run, train
 from pipeline.errors import TriplepointError
 from pipeline.names import DBO, DBR
@@ -28,6 +30,7 @@ from tests.triplepoint.corpora import (
 )
 from triplepoint import open_corpus
 from triplepoint.web.server import listen
+from triplepoint.web.viewer import app
 from triplepoint.web.viewer.app import create_app
 from triplepoint.web.viewer.trace import trace_example
 
@@ -210,13 +213,25 @@ def test_the_supported_text_stands_beside_what_was_cut(visit, small):
     expect(page.locator(".triple.lit")).to_contain_text("dbo:foundingYear")
 
 
+def test_the_checkers_verdict_follows_once_it_is_asked_for(visit, small, monkeypatch):
+    doubtful = Checker(lambda pairs: np.tile([-9.0, 0.0], (len(pairs), 1)))
+    monkeypatch.setattr(app, "has_extra", lambda: True)
+    monkeypatch.setattr(app, "_checker", lambda: doubtful)
+    page = visit(small, "entity=dbr:Žarn_Dol")
+    page.get_by_role("button", name="Check the facts").click()
+    expect(page.locator(".verdict mark").last).to_contain_text("Aal")
+    page.keyboard.press("k")
+    expect(page.locator("h1")).to_have_text(HOSTILE["label"])
+    expect(page.locator(".verdict")).to_contain_text("Checker: says")
+
+
 def test_opaque_iris_are_shown_by_their_labels(visit, demo_corpus, tmp_path):
     rows = [numbered("Q1", "Ida Marr"), numbered("Q2", "Ola Venn")]
     page = visit(write_small_corpus(demo_corpus, tmp_path / "graph", rows), "class=human")
     expect(page.get_by_label("Class").locator(":checked")).to_have_text("human (2)")
     page.keyboard.press("j")
     expect(page.locator("h1")).to_have_text("Ola Venn")
-    expect(page.locator(".terms")).to_contain_text("place of birth Brev")
+    expect(page.locator(".terms")).to_contain_text("‹place of birth› Brev")
 
 
 def test_pasted_triples_are_ticked_said_and_traced(visit, small):

@@ -1,7 +1,6 @@
 """A comparison's report: one HTML page that needs no other file, and its tables as text."""
 
 import json
-import random
 from dataclasses import asdict, replace
 from datetime import timedelta
 from pathlib import Path
@@ -12,14 +11,13 @@ from model.evaluation.results import Results
 from model.metrics.measures import MEASURES
 from model.run import Record
 from pipeline.format.input import Input
-from triplepoint.comparison import tables
+from triplepoint.comparison import steps, tables
 from triplepoint.display import export, terminal
 from triplepoint.display.table import Cell, Table, cell, cells
 from triplepoint.inspection.facts import facts_of
 
 FILES = PAGE, MARKDOWN, FIGURES = "report.html", "tables.md", "results.json"
-SAMPLES = 8
-HEADLINE = ("bleu4", "rouge_l", "meteor", "chrf", "triples_expressed", "unsupported")
+HEADLINE = ("bleu4", "rouge_l", "meteor", "chrf", "triples_expressed", "unsupported", "check_score")
 COMPARED = tuple(name for name in MEASURES if name not in ("bleu2", "bleu3"))
 
 
@@ -27,6 +25,7 @@ class Entrant(NamedTuple):
     source: Path
     """A run folder, or a file of outputs."""
     texts: Path
+    counted: Path
 
     @property
     def record(self) -> Record | None:
@@ -103,16 +102,20 @@ def _training(entrants: dict[str, Entrant]) -> Table:
 
 
 def _samples(results: Results, entrants: dict[str, Entrant]) -> list[dict[str, Any]]:
-    """Inputs drawn at random, the same for any choice of systems, with every system's text."""
+    """Inputs drawn at random, with every system's text and the checker's verdict on it."""
     split = results.split
     texts = {name: read_outputs(entrant.texts, len(split)) for name, entrant in entrants.items()}
-    picks = random.Random(0).sample(range(len(split)), min(SAMPLES, len(split)))
+    picks = steps.sample_rows(split)
+    verdicts = {name: steps.load_verdicts(entrant.counted) for name, entrant in entrants.items()}
     return [
         {
             "label": row["label"],
             "triples": facts_of(Input.of(row)),
             "reference": row["summary"],
             "texts": {name: outputs[pick] for name, outputs in texts.items()},
+            "verdicts": {name: judged[nth] for name, judged in verdicts.items() if judged},
         }
-        for pick, row in zip(picks, split.rows.take(picks).to_pylist(), strict=True)
+        for nth, (pick, row) in enumerate(
+            zip(picks, split.rows.take(picks).to_pylist(), strict=True)
+        )
     ]

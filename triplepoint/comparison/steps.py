@@ -3,10 +3,12 @@
 import json
 import multiprocessing
 import os
+import random
 import signal
 import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +16,15 @@ import numpy as np
 
 from model.evaluation.outputs import write_outputs
 from model.evaluation.split import Draws, Split
+from model.inputs.triple_labels import labels_with_class
 from model.metrics.measures import Counts
 from pipeline.errors import TriplepointError
 
 TEXTS = "outputs.txt"
 _DRAWS = "draws.json"
 _COUNTS = "counts.npz"
+_VERDICTS = "verdicts.json"
+SAMPLES = 8
 
 
 def decode(source: Path, corpus: Path, split: str, device: str, out: Path) -> None:
@@ -28,9 +33,29 @@ def decode(source: Path, corpus: Path, split: str, device: str, out: Path) -> No
     write_outputs(out / TEXTS, draws[0])
 
 
-def count(decoded: Path, corpus: Path, split: str, measures: list[str], out: Path) -> None:
-    counts: dict[str, Any] = Split(corpus, split).count([load_draws(decoded)], measures)[0]
+def count(
+    decoded: Path, corpus: Path, split: str, measures: list[str], check_on: str | None, out: Path
+) -> None:
+    """`check_on` is the fact checker's device. Without one, nothing is checked."""
+    inputs, draws = Split(corpus, split), load_draws(decoded)
+    checker = inputs.checker(check_on) if check_on else None
+    counts: dict[str, Any] = inputs.count([draws], measures, checker)[0]
     np.savez_compressed(out / _COUNTS, **counts)
+    if checker:
+        rows = sample_rows(inputs)
+        judged = checker.judge([(labels_with_class(inputs.inputs[n]), draws[0][n]) for n in rows])
+        (out / _VERDICTS).write_text(json.dumps(list(map(asdict, judged))))
+
+
+def sample_rows(split: Split) -> list[int]:
+    """The inputs whose texts the report shows: drawn at random, the same for any systems."""
+    return random.Random(0).sample(range(len(split)), min(SAMPLES, len(split)))
+
+
+def load_verdicts(counted: Path) -> list[dict[str, Any]]:
+    """The checker's judgement of each sample text, if it was asked."""
+    path = counted / _VERDICTS
+    return json.loads(path.read_bytes()) if path.exists() else []
 
 
 def load_draws(decoded: Path) -> Draws:

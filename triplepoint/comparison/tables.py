@@ -86,6 +86,8 @@ def _automatic(results: Results) -> Table:
         "Found by matching words, with no human judgement. Triples expressed is a share of the "
         "input triples, Unsupported of the names and numbers written, and the rest of the texts."
     )
+    if "check_score" in names:
+        note += " The Check columns are the fact checker's, which asks an NLI model as well."
     if uncased := [s for s in results.systems if "unsupported" in results.absent_for(s)]:
         note += f" No Unsupported for {', '.join(uncased)}: {UNCASED}."
     return Table("automatic", "Automatic measures, in percent", columns(names), rows, note)

@@ -8,6 +8,7 @@ from typing import Any
 import luigi
 
 from model import run
+from model.backbones import require_extra
 from model.evaluation.results import Results
 from model.evaluation.split import Split
 from model.metrics import overlap
@@ -82,17 +83,19 @@ class DecodeSystem(SystemTask, Stage):
 
 class ScoreSystem(SystemTask, Stage):
     measures = luigi.ListParameter()
+    check = luigi.BoolParameter()
 
     def requires(self) -> DecodeSystem:
         return self.clone(DecodeSystem)
 
     def settings(self) -> object:
-        return self.measures, code_version(steps.__name__)
+        return self.measures, self.check, code_version(steps.__name__)
 
     def write(self, out: Path) -> None:
         say(f"Scoring {self.system}")
-        arguments = self.requires().folder, self.corpus, self.split, list(self.measures), out
-        steps.run_in_subprocess(self.threads, steps.count, *arguments)
+        arguments = self.requires().folder, self.corpus, self.split, list(self.measures)
+        check_on = self.device if self.check else None
+        steps.run_in_subprocess(self.threads, steps.count, *arguments, check_on, out)
 
 
 class CompareSystems(Goal):
@@ -108,6 +111,7 @@ class CompareSystems(Goal):
     preset = luigi.OptionalChoiceParameter(default=None, choices=PRESETS)
     epochs = luigi.OptionalIntParameter(default=None, description="The most epochs to train")
     split = luigi.ChoiceParameter(default="test", choices=("validation", "test"))
+    check = luigi.BoolParameter(description="Add the fact checker's scores and verdicts")
     device = luigi.Parameter(default="auto", description="auto, cpu, cuda, ...")
     out = luigi.OptionalParameter(default=None, description="By default, CORPUS-comparison")
 
@@ -136,7 +140,7 @@ class CompareSystems(Goal):
         results = Results(self._inputs, counts, overlap.absent(self._inputs.recipe.measures))
         decoded = {name: stage.requires() for name, stage in stages.items()}
         entrants = {
-            name: Entrant(stage.source, stage.folder / steps.TEXTS)
+            name: Entrant(stage.source, stage.folder / steps.TEXTS, stages[name].folder)
             for name, stage in decoded.items()
         }
         with cache.lock(self.folder / STATE):
@@ -158,6 +162,8 @@ class CompareSystems(Goal):
         trained, given = self._trained(manifest), self._given()
         if not trained and not given:
             raise TriplepointError("There is nothing to compare. Give --systems or --also.")
+        if self.check:
+            require_extra("--check")
         measures = self._inputs.recipe.measures
         common = {
             "cache": self.folder / "cache",
@@ -166,6 +172,7 @@ class CompareSystems(Goal):
             "preset": self.preset or "",
             "epochs": self.epochs or 0,
             "split": self.split,
+            "check": self.check,
             "device": self.device,
             "threads": max(1, threads() // min(self._workers, len(trained) or len(given))),
             "measures": [name for name in measures if name not in overlap.absent(measures)],

@@ -61,7 +61,7 @@ def _table_1(inputs: list[InputWithTexts], language: str, published: bool) -> Ta
         len(texts),
         len(inputs),
         len({triple.predicate for input_ in inputs for triple in input_.triples}),
-        len({input_.category for input_ in inputs} - {None}),
+        len({input_.category for input_ in inputs} - {None}) or None,
         types / math.sqrt(2 * len(words)),
         types,
         patterns,
@@ -73,6 +73,10 @@ def _table_1(inputs: list[InputWithTexts], language: str, published: bool) -> Ta
     )
     pairs = zip(WEBNLG_TABLE_1.items(), figures, strict=True)
     rows = [cells(name, figure, paper if published else None) for (name, paper), figure in pairs]
+    rows = [row for row in rows if row[1].text]
+    if any(len(input_.triples) > 7 for input_ in inputs):
+        larger = next(row for row in rows if row[0].text == "Pairs with 5 to 7 triples")
+        larger[:1] = cells("Pairs with 5 or more triples")
     note = (
         "Types are lower-cased runs of letters and digits, a text's length counts punctuation, a "
         "pattern is an input's sequence of properties, and a shape is its unordered tree."

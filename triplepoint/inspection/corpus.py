@@ -99,8 +99,8 @@ class Corpus:
             table = self.folder.read(name, stored or ["item"])
             if type:
                 table = table.take(self.index.rows(self.index.select(type, name)))
-            parts.append(table.append_column("split", pa.repeat(name, len(table))))
-        return pa.concat_tables(parts).select([*stored, "split"]).to_pandas()
+            parts.append(table.select(stored).append_column("split", pa.repeat(name, len(table))))
+        return pa.concat_tables(parts).to_pandas()
 
     def alignments(self, examples: str | Example | Iterable[str | Example]) -> "pd.DataFrame":
         """Table 4 with a row for each slot: of an entity or an example, or of several."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from pipeline.format.input import Input
 from pipeline.format.tokens import ITEM, UNKNOWN_TYPE, slot_of, tuple_of, tuple_token
-from pipeline.names import DBO, DBR, shorten, title
+from pipeline.names import DBO, DBR, shorten, title, without_bracket
 from triplepoint.inspection.phrases import (
     Kind,
     Phrase,
@@ -53,7 +53,7 @@ class AlignedTriple:
 
 @dataclass(frozen=True)
 class SupportedSentence:
-    """A sentence of the summary, cut down to what the triples support."""
+    """A sentence of the summary, reduced to what the triples support."""
 
     text: str
     triples: list[int]
@@ -131,7 +131,10 @@ class Example:
         if triple.datatype:
             object_ = f'"{triple.object}"'
         class_ = short_name(triple.type or triple.datatype or UNKNOWN_TYPE, self.labels)
-        return subject, short_name(triple.predicate, self.labels), object_, f"[{class_}]"
+        predicate = short_name(triple.predicate, self.labels)
+        if predicate != shorten(triple.predicate):  # a label would run into its object's
+            predicate = f"‹{predicate}›"
+        return subject, predicate, object_, f"[{class_}]"
 
     def texts(self) -> dict[str, list[Phrase]]:
         """Table 4's four summaries, the supported text and further references, by title."""
@@ -152,9 +155,25 @@ class Example:
     def _supported_texts(self) -> dict[str, list[Phrase]]:
         if self.supported_text in (None, self.summary):
             return {}
-        names = (phrase for phrase in self.phrases if phrase.kind != "text" and not phrase.cut)
-        supported = located(self.supported_text or "(nothing)", names)
-        return {"Kept and cut": bracketing_cuts(self.phrases), "Supported": list(supported)}
+        supported = [
+            phrase
+            for sentence in self.supported or ()
+            for phrase in (Phrase(" "), *located(sentence.text, self._names(sentence.triples)))
+        ]
+        return {
+            "Kept and cut": bracketing_cuts(self.phrases),
+            "Supported": supported[1:] or [Phrase("(nothing)")],
+        }
+
+    def _names(self, triples: list[int]) -> Iterator[Phrase]:
+        """The ways to name the item and these triples' ends."""
+        for phrase in self.phrases:
+            if not phrase.cut and (phrase.kind == "item" or phrase.triple in triples):
+                yield phrase
+        for number in triples:
+            for slot in self.triples[number - 1].slots:
+                yield Phrase(slot.form or "", "copied", slot.entity, number, slot.number)
+        yield Phrase(without_bracket(self.label), "item", self.item)
 
     def _tokens(self, tokens: list[str]) -> list[Phrase]:
         owners = {slot.number: (slot, triple) for triple in self.triples for slot in triple.slots}

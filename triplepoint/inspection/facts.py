@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 
-from pipeline.format import literals
+from model.inputs.triple_labels import literal_in_words, name_in_words
+from pipeline.english import kinds, relations, values
 from pipeline.format.input import Input
 from pipeline.format.slots import InputTriple, Triple
-from pipeline.names import RDF, XSD, spelt_out, title
+from pipeline.names import DBO, XSD
 
 Fact = Sequence[str]
 """Subject, predicate and object."""
 
 
 def fact_of(input_: Input, triple: Triple | InputTriple) -> Fact:
-    subject, predicate = input_.label_of(triple.subject), _term(input_, triple.predicate)
-    return [subject, predicate, _object(input_, triple)]
+    predicate = input_.label_of(triple.predicate)
+    object_ = _literal(triple, predicate) if triple.datatype else input_.label_of(triple.object)
+    return [input_.label_of(triple.subject), name_in_words(predicate), object_]
 
 
 def facts_of(input_: Input) -> list[Fact]:
@@ -24,22 +26,19 @@ def classes_of(input_: Input) -> list[Fact]:
     """What kind of thing the item and its neighbours are, where the input says."""
     classes = {input_.item: input_.type} | {t.term(0): t.type for t in input_.triples if t.type}
     return [
-        [input_.label_of(entity), "kind of thing", _term(input_, class_)]
+        [input_.label_of(entity), "type", name_in_words(input_.label_of(class_))]
         for entity, class_ in classes.items()
         if class_ and not class_.endswith("#Thing")
     ]
 
 
-def _term(input_: Input, iri: str) -> str:
-    """`UTC offset` for dbo:UTCOffset."""
-    words = spelt_out(title(iri)).split()
-    spelt = " ".join(word if word[1:].isupper() else word.lower() for word in words)
-    return input_.labels.get(iri, spelt)
-
-
-def _object(input_: Input, triple: Triple | InputTriple) -> str:
-    if not triple.datatype:
-        return input_.label_of(triple.object)
-    text = next(iter(literals.read(triple.object, triple.datatype).forms.values()), triple.object)
-    is_unit = not triple.datatype.startswith((XSD, RDF))
-    return f"{text} ({_term(input_, triple.datatype)})" if is_unit else text
+def _literal(triple: Triple | InputTriple, predicate: str) -> str:
+    """A number gets the unit that its datatype gives, or that DBpedia's ontology fixes."""
+    datatype, unit = triple.datatype or "", ""
+    if triple.predicate.startswith(DBO) and datatype != XSD + "decimal":  # WebNLG's have no unit
+        relation = relations.relation(triple.predicate, predicate, kinds.NONE)
+        unit = relation.unit if relation else ""
+    value = values.literal_value(triple.object, datatype, unit, False)
+    if value and value.kind == values.AMOUNT:
+        return value.text
+    return literal_in_words(triple.object, datatype)

@@ -1,5 +1,6 @@
 """A text cut into phrases, each with the entity, triple and slot behind it."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from html import escape
@@ -31,7 +32,7 @@ class Phrase:
     triple: int | None = None
     slot: int | None = None
     cut: bool = False
-    """Whether the supported text leaves it out."""
+    """Whether the supported text leaves it out, or words it otherwise."""
 
     def html(self) -> str:
         text, style = escape(self.text), _STYLES.get(self.kind)
@@ -58,20 +59,18 @@ def with_cuts(phrases: Iterable[Phrase], kept: Sequence[Span]) -> Iterator[Phras
 
 
 def bracketing_cuts(phrases: Iterable[Phrase]) -> list[Phrase]:
-    """The text with `[-` and `-]` around what was cut, as in a word diff."""
+    """The text with `[-` and `-]` around the words that were cut, as in a word diff."""
     shown = []
     for cut, run in groupby(phrases, lambda phrase: phrase.cut):
         text = plain(run)
-        words = text.strip() if cut else ""
+        words = text.strip() if cut and text.strip(" .,;:()–") else ""
         shown.append(Phrase(text.replace(words, f"[-{words}-]") if words else text, cut=cut))
     return shown
 
 
-def located(text: str, names: Iterable[Phrase]) -> Iterator[Phrase]:
-    """`text` cut at those of `names` that it holds, which come in its order."""
-    position = 0
-    for name in names:
-        if (start := text.find(name.text, position)) >= 0:
-            yield from (Phrase(text[position:start]), name)
-            position = start + len(name.text)
-    yield Phrase(text[position:])
+def located(text: str, names: Iterable[Phrase]) -> list[Phrase]:
+    """`text` split at the `names` that it holds as whole words. Of equal ones, the first counts."""
+    by_text = {name.text: name for name in reversed(list(names)) if name.text}
+    longest_first = "|".join(map(re.escape, sorted(by_text, key=len, reverse=True)))
+    parts = re.split(rf"(?<!\w)({longest_first})(?!\w)", text) if by_text else [text]
+    return [by_text[part] if i % 2 else Phrase(part) for i, part in enumerate(parts) if part]

@@ -55,13 +55,14 @@ def _table_2(manifest: Manifest, paper: Published) -> Table:
 
 def _funnel(manifest: Manifest) -> Table:
     reasons = {r: r.replace("_", " ") for r in DROP_REASONS if manifest.dropped.get(r)}
-    steps = {"Abstracts read": manifest.articles}
+    read = "texts" if manifest.traits.complete_texts else "abstracts"
+    steps = {f"{read.capitalize()} read": manifest.articles}
     steps |= {f"Dropped: {name}": manifest.dropped[reason] for reason, name in reasons.items()}
     steps |= {"Kept": sum(manifest.splits.values())}
     steps |= {f"Kept: {split}": manifest.splits.get(split, 0) for split in SPLITS}
     rows = [[*cells(step, n), share(n, manifest.articles)] for step, n in steps.items()]
     note = "\n".join(f"{name.capitalize()}: {DROP_REASONS[r]}." for r, name in reasons.items())
-    return Table("funnel", "From abstracts to examples", ["Step", "Articles", "Share"], rows, note)
+    return Table("funnel", f"From {read} to examples", ["Step", "Articles", "Share"], rows, note)
 
 
 def _coverage(manifest: Manifest, paper: Published) -> Table:

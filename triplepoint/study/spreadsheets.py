@@ -98,12 +98,14 @@ def read_ratings(
         if not (system and input_ and rater):
             raise sheet.error(line, "a rating needs a system, an input and a rater")
         for scale, value in zip(scales, values, strict=True):
-            if not value:
+            if value.lower() in ("", "na", "n/a", "nan"):
                 continue
-            if not re.fullmatch(r"[-+]?\d{1,9}(\.\d+)?", value):
+            if not re.fullmatch(r"[-+]?\d{1,9}(\.\d+)?([eE][-+]?0?\d)?", value):
                 raise sheet.error(line, f"{value!r} under {scale} is not a number such as 3 or 2.5")
             seen[key := (scale, system, input_, rater)] += 1
             ratings.append((*key, seen[key], float(value)))
+    if not ratings:
+        raise TriplepointError(f"{path} holds no rating under {', '.join(scales)}.")
     return ratings
 
 
@@ -133,6 +135,7 @@ class _Sheet:
                 engine="python",
                 encoding="utf-8-sig",
                 dtype=str,
+                index_col=False,
                 keep_default_na=False,
                 skip_blank_lines=False,
             ).fillna("")

@@ -1,12 +1,14 @@
 """The viewer's routes: a static page, and the corpus as JSON."""
 
 from dataclasses import asdict
+from functools import cache
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 from flask import Flask, Response, g, request
 from werkzeug.exceptions import BadRequest
 
+from model.backbones import has_extra
 from pipeline.errors import TriplepointError
 from pipeline.names import PREFIXES
 from triplepoint.inspection.corpus import Corpus
@@ -15,6 +17,7 @@ from triplepoint.web.viewer.listing import LatestListing, Query
 from triplepoint.web.viewer.trace import trace_example
 
 if TYPE_CHECKING:
+    from model.metrics.checker.judge import Checker
     from model.run import Run
 
 Json = dict[str, Any]
@@ -47,6 +50,7 @@ def create_app(corpus: Corpus, run: "Run | None" = None) -> Flask:
             "version": g.listing.version,
             "classes": [(iri, index.class_names[iri], n) for iri, n in index.classes.most_common()],
             "prefixes": PREFIXES,
+            "checks": has_extra() and g.corpus.manifest.traits.language == "en",
             "system": run and run.system,
         }
 
@@ -86,6 +90,14 @@ def create_app(corpus: Corpus, run: "Run | None" = None) -> Flask:
                     )
         raise BadRequest
 
+    @app.post("/api/check")
+    def check() -> Json:
+        match request.json:
+            case {"text": str(text), "facts": list(facts)} if all(map(_is_fact, facts)):
+                with generating:
+                    return asdict(_checker().judge([(list(map(tuple, facts)), text)])[0])
+        raise BadRequest
+
     @app.get("/api/forms")
     def forms() -> Json:
         entity, index = request.args.get("entity", ""), g.corpus.index
@@ -93,6 +105,17 @@ def create_app(corpus: Corpus, run: "Run | None" = None) -> Flask:
         return {"forms": own, "article": entity in index.items(index.named(entity))}
 
     return app
+
+
+@cache
+def _checker() -> "Checker":
+    from model.metrics.checker.judge import Checker
+
+    return Checker.load()
+
+
+def _is_fact(fact: object) -> bool:
+    return isinstance(fact, list) and [type(part) for part in fact] == [str] * 3
 
 
 def _query() -> Query:

@@ -9,7 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.format.corpus import MANIFEST
+from pipeline.format.input import Input
 from triplepoint.inspection.corpus import Corpus, open_corpus
+from triplepoint.inspection.example import Example
+from triplepoint.inspection.facts import classes_of, facts_of
 from triplepoint.inspection.index import IndexRow
 
 LONGEST_PAGE = 200
@@ -52,8 +55,10 @@ class Listing:
         described = {"entry": entry, "rank": int(ranks[0]) if len(ranks) else None}
         if entry["dropped"]:
             return described
-        example = self.corpus.load(np.array([position]))[0]
+        (row,) = self.corpus.rows(self.index.entries(np.array([position])))[0].to_pylist()
+        example, input_ = Example.from_row(row, entry["split"], entry["row"]), Input.of(row)
         return described | {
+            "facts": facts_of(input_) + classes_of(input_),
             "example": asdict(example),
             "terms": [example.terms(triple) for triple in example.triples],
             "texts": [(title, [*map(asdict, text)]) for title, text in example.texts().items()],

@@ -9,7 +9,7 @@ from typing import Any
 from model.run import Run
 from pipeline.errors import TriplepointError
 from pipeline.format.input import Input
-from triplepoint.inspection.facts import fact_of
+from triplepoint.inspection.facts import classes_of, fact_of
 from triplepoint.inspection.phrases import Phrase
 from triplepoint.summarising.summariser import describe, summarise
 from triplepoint.web.viewer.trace import pieces, traced
@@ -46,6 +46,7 @@ def write_about(
         "entities": [(each.item, each.label) for each in usable[:MOST_ENTITIES]],
         "entity": chosen.item,
         "facts": facts,
+        "classes": classes_of(words),
         "unused": [(words.label_of(each.predicate), each.reason) for each in chosen.unused],
     }
     if only is not None and not only:
@@ -58,7 +59,9 @@ def write_about(
         phrase = Phrase(piece)
         if word and word.triple:
             phrase = Phrase(piece, "copied", triple=numbers[word.triple - 1])
-        phrases.append(traced(phrase, word, facts, numbers) if word else asdict(phrase))
+        phrases.append(
+            traced(phrase, word, chosen.label, facts, numbers) if word else asdict(phrase)
+        )
     return answer | {"phrases": phrases, "said": [numbers[number - 1] for number in summary.said]}
 
 

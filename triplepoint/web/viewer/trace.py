@@ -11,6 +11,7 @@ from model.system import Word
 from pipeline.format.input import Input
 from pipeline.format.slots import InputTriple
 from pipeline.format.tokens import ITEM, LABEL_PART
+from pipeline.names import without_bracket
 from triplepoint.inspection.corpus import Corpus
 from triplepoint.inspection.example import AlignedTriple, aligned_triples
 from triplepoint.inspection.facts import Fact, facts_of
@@ -35,17 +36,19 @@ def trace_example(run: "Run", corpus: Corpus, position: int) -> dict[str, Any]:
         if word and word.triple and (number := numbers[word.triple - 1]):
             phrase = _in_slot(word.text, own[number - 1])
         phrase = replace(phrase, text=text)
-        phrases.append(traced(phrase, word, facts, numbers) if word else asdict(phrase))
+        phrases.append(
+            traced(phrase, word, input_.label, facts, numbers) if word else asdict(phrase)
+        )
     said = [numbers[number - 1] for number in generation.said]
     return {"phrases": phrases, "said": list(filter(None, said))}
 
 
 def traced(
-    phrase: Phrase, word: Word, facts: Sequence[Fact], numbers: Sequence[int | None]
+    phrase: Phrase, word: Word, label: str, facts: Sequence[Fact], numbers: Sequence[int | None]
 ) -> dict[str, Any]:
     """A generated word for the page. `numbers` places each triple that was read among `facts`."""
-    if word.token == ITEM or word.token.startswith(LABEL_PART):
-        phrase = replace(phrase, kind="item")
+    if word.token in (ITEM, without_bracket(label)) or word.token.startswith(LABEL_PART):
+        phrase = Phrase(phrase.text, "item")
     elif phrase.triple and not (word.slot or phrase.slot):
         subject, predicate, object_, own = map(_words, [*facts[phrase.triple - 1], word.text])
         if own <= predicate or not own & (subject | object_):

@@ -4,10 +4,15 @@ import { el } from "../shared/dom.js";
 
 const textView = (text) => text || el("i", {}, "(no text)");
 
-function factView([subject, predicate, object]) {
-  const parts = [el("span.subject", {}, subject), el("span.predicate", {}, predicate)];
-  return el("span.fact", {}, parts[0], " ", parts[1], " ", el("b", {}, object));
-}
+const factView = ([, predicate, object]) =>
+  el("span.fact", {}, el("span.predicate", {}, predicate), " ", el("b", {}, object));
+
+/** The facts' rows, with a heading wherever the subject changes. */
+const bySubject = (facts, rows) =>
+  facts.flatMap(([subject], i) => [
+    subject !== facts[i - 1]?.[0] && el("h3", {}, subject),
+    rows[i],
+  ]);
 
 /** Texts that are chosen in order. An answer holds each text's rank. */
 export function ranking({ texts, answer }, changed) {
@@ -64,7 +69,11 @@ export function verdicts({ texts, facts, answer }, changed, { choices, rest }, p
     ),
   );
   const onclick = () => set(answer.map((value) => value ?? 0));
-  return [el("p.text", {}, textView(texts[0])), rows, el("button.rest", { onclick }, rest)];
+  return [
+    el("p.text", {}, textView(texts[0])),
+    bySubject(facts, rows),
+    el("button.rest", { onclick }, rest),
+  ];
 }
 
 const radios = (row) => row.querySelectorAll("input");
@@ -119,11 +128,7 @@ export function marking({ words, facts, answer }, changed) {
       {},
       buttons.flatMap((button) => [button, " "]),
     ),
-    el(
-      "ul.facts",
-      {},
-      facts.map((fact) => el("li", {}, factView(fact))),
-    ),
+    el("div.facts", {}, bySubject(facts, facts.map(factView))),
     el("label.none", {}, none, "The facts support every word"),
   ];
 }

@@ -27,6 +27,9 @@ async function draw(message = "") {
   );
   if (drawing !== drawings) return;
   byId("main").replaceChildren(view);
+  for (const text of document.querySelectorAll(".text")) {
+    text.classList.toggle("short", text.offsetHeight < innerHeight * 0.3);
+  }
   tell(message);
   scrollTo(0, 0);
   const first = document.querySelector(".feedback") ?? document.querySelector("h1");

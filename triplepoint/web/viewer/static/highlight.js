@@ -97,7 +97,7 @@ function explainPhrase(phrase, row) {
   return [
     Object.entries(origins).find(([kind]) => phrase.classList.contains(kind))[1],
     row?.dataset.terms ?? (entity ? shorten(entity) : token !== text && token),
-    phrase.dataset.cut && "cut from the supported text",
+    phrase.dataset.cut && "not in the supported text as it stands",
     typeof p_gen === "number" && `p_gen ${p_gen.toFixed(2)}`,
     attention && `${percent(most)} of attention on triple ${attention.indexOf(most) + 1}`,
   ].filter(Boolean);

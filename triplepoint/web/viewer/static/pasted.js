@@ -3,6 +3,7 @@
 import { el } from "../shared/dom.js";
 import { request } from "../shared/request.js";
 import { corpus } from "./api.js";
+import { verdictView } from "./check.js";
 import { markSaid, palette, phraseView } from "./phrases.js";
 
 const PAUSE_MS = 400;
@@ -95,7 +96,7 @@ export function pastedView() {
 }
 
 function resultView(answer, only, choose) {
-  const { entities, entity, facts, phrases, said, unused } = answer;
+  const { entities, entity, facts, classes, phrases, said, unused } = answer;
   const hue = palette();
   const words = phrases.map((phrase) => phraseView(phrase, hue));
   const ticked = () => rows.flatMap((row, i) => (row.querySelector(":checked") ? [i + 1] : []));
@@ -132,6 +133,11 @@ function resultView(answer, only, choose) {
             el("select", { id: "entity", "aria-label": "Entity", onchange }, options),
         ),
         el("p", {}, phrases.length ? words : el("span.waiting", {}, "Tick a fact to say.")),
+        verdictView(
+          phrases.map((phrase) => phrase.text).join(""),
+          [...facts, ...classes],
+          facts.length,
+        ),
       ),
       el(
         "footer",
@@ -158,7 +164,7 @@ function resultView(answer, only, choose) {
           facts.map((_, i) => i + 1),
         ),
         button("none", "None", []),
-        button("auto", "Its own choice", null),
+        button("auto", "Auto", null),
       ),
       el("ol", {}, rows),
     ),
