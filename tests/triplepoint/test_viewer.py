@@ -253,10 +253,11 @@ def test_pasted_triples_are_ticked_said_and_traced(visit, small):
     page.get_by_label("Your triples").fill("Ida | spouse | Ola\nIda has a dog")
     expect(page.get_by_role("alert")).to_contain_text("Line 2 is not a triple")
     page.get_by_label("Your triples").fill(
-        '@prefix : <http://x.test/> . :Ida :pet :Rex . :Ola :pet :Tib ; :motto "Onward" .'
+        "@prefix : <http://x.test/> . :Ida :pet :Rex . :Ola :pet :Tib ; :foundingYear 1782 ."
     )
     page.get_by_label("Entity").select_option(label="Ola")
     expect(page.locator("#written p")).to_contain_text("Tib")
+    expect(page.locator(".triple").last).to_contain_text("founding year 1782")
 
 
 def test_pasted_text_is_never_taken_for_a_files_name(small):

@@ -4,16 +4,19 @@ import json
 import secrets
 import socket
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from pipeline.errors import TriplepointError
 from pipeline.runtime.progress import say
 from triplepoint.commands.train import Device
-from triplepoint.study.design import DESIGN, Study, Task, check_unused
+
+if TYPE_CHECKING:
+    from triplepoint.study.design import Study
 
 USUAL_PORT = 8766
+TASKS = "fluency,coverage,contradiction,unsupported"
 
 study = typer.Typer(help="Have people rate systems' texts.", no_args_is_help=True)
 
@@ -30,7 +33,7 @@ def new(
     inputs: Annotated[int, typer.Option(min=1, help="How many test inputs to draw.")] = 32,
     raters: Annotated[int, typer.Option(min=1, max=1000, help="Raters for each question.")] = 10,
     min_triples: Annotated[int, typer.Option(min=1, help="Draw no smaller input.")] = 6,
-    tasks: Annotated[str, typer.Option(help="Which to ask. Use commas.")] = ",".join(Task),
+    tasks: Annotated[str, typer.Option(help="Which to ask.")] = TASKS,
     references: Annotated[bool, typer.Option(help="Have the corpus's texts judged too.")] = True,
     seed: Annotated[int, typer.Option(min=0, help="Chooses the inputs and gold questions.")] = 0,
     device: Device = "auto",
@@ -38,6 +41,7 @@ def new(
     """Draw test inputs by class, freeze each system's texts, and draft gold questions."""
     from triplepoint.inspection.corpus import open_corpus
     from triplepoint.study.create import create_study
+    from triplepoint.study.design import Task
     from triplepoint.study.gold import GOLD
 
     names = {name.strip().lower() for name in tasks.split(",")}
@@ -107,6 +111,7 @@ def results(
 ) -> None:
     """Print the paper's Table 8 from the answers so far, with tests, agreement and progress."""
     from triplepoint.display import terminal
+    from triplepoint.study.design import Study
     from triplepoint.study.results import figures, tables
     from triplepoint.study.store import Store
 
@@ -144,6 +149,7 @@ def import_(
 ) -> None:
     """Add answers to exported questions. With --scales, add ratings, to a new study if need be."""
     from triplepoint.study import spreadsheets
+    from triplepoint.study.design import DESIGN, Study, check_unused
     from triplepoint.study.gold import load_gold
     from triplepoint.study.store import Store
 
@@ -168,7 +174,9 @@ def import_(
         print(f"{path}: {done.new:,} new {kind}, and {done.known:,} that the study already had.")
 
 
-def _with_questions(folder: Path) -> Study:
+def _with_questions(folder: Path) -> "Study":
+    from triplepoint.study.design import Study
+
     design = Study.load(folder)
     if not design.questions:
         raise TriplepointError(f"{folder} holds imported ratings alone, so it has no questions.")

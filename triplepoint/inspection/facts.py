@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from model.inputs.triple_labels import literal_in_words, name_in_words
 from pipeline.english import kinds, relations, values
 from pipeline.format.input import Input
-from pipeline.format.slots import InputTriple, Triple
+from pipeline.format.slots import InputTriple, Triple, exactly_typed
 from pipeline.names import DBO, XSD
 
 Fact = Sequence[str]
@@ -34,7 +34,7 @@ def classes_of(input_: Input) -> list[Fact]:
 
 def _literal(triple: Triple | InputTriple, predicate: str) -> str:
     """A number gets the unit that its datatype gives, or that DBpedia's ontology fixes."""
-    datatype, unit = triple.datatype or "", ""
+    datatype, unit = exactly_typed(Triple(*triple[:4]), predicate).datatype or "", ""
     if triple.predicate.startswith(DBO) and datatype != XSD + "decimal":  # WebNLG's have no unit
         relation = relations.relation(triple.predicate, predicate, kinds.NONE)
         unit = relation.unit if relation else ""

@@ -26,7 +26,12 @@ def write_about(
 ) -> dict[str, Any]:
     """`only` numbers the facts to say. Without it, the run chooses. `entity` is an IRI."""
     run, (source, format_) = run or Run.load("plain"), _source(text)
-    found = describe(run, source, format=format_)
+    try:
+        found = describe(run, source, format=format_)
+    except TriplepointError as error:  # the page has no such option
+        raise TriplepointError(
+            re.sub(r", or name its syntax with --format", "", str(error))
+        ) from None
     usable = [description for description in found if description.triples]
     chosen = next((each for each in usable if each.item == entity), usable[0])
     if len(chosen.triples) > MOST_TRIPLES:
@@ -53,7 +58,8 @@ def write_about(
         return answer | {"phrases": [], "said": []}
 
     summary = summarise(run, _source(text)[0], entity, format=format_, only=only, trace=True)[0]
-    numbers = [chosen.triples.index(triple) + 1 for triple in summary.triples]
+    places = {triple[:3]: n for n, triple in enumerate(chosen.triples, 1)}
+    numbers = [places[triple[:3]] for triple in summary.triples]
     phrases = []
     for piece, word in pieces(summary.text, summary.words):
         phrase = Phrase(piece)
@@ -67,7 +73,7 @@ def write_about(
 
 def _source(text: str) -> tuple[Any, str | None]:
     """What `summarise` takes, and its format. It is never a string, which would name a file."""
-    text = text.removeprefix("\ufeff").strip()
+    text = text.encode(errors="replace").decode("utf-8-sig").strip()
     if not text:
         raise TriplepointError("Paste some triples first.")
     first = text.partition("\n")[0]
@@ -77,17 +83,18 @@ def _source(text: str) -> tuple[Any, str | None]:
         ], None
     format_ = "turtle"
     if re.match(r"\{|\[\s*\{", text):
-        format_ = "pairs" if '"triples"' in text and '"@' not in text else "json-ld"
+        format_ = "json-ld"
     elif re.match(r"<\?xml|<rdf:RDF", text):
-        format_ = "xml"
-    file = io.BytesIO(text.encode(errors="replace"))
+        # Pasted text is decoded already, whatever encoding it declares.
+        format_, text = "xml", re.sub(r"^<\?xml.*?\?>", "", text)
+    file = io.BytesIO(text.encode())
     file.name = "Your text"
     return file, format_
 
 
 def _triple(line: str, number: int) -> list[str]:
     parts = _COLUMNS.split(line.strip().strip("|").strip(), 2)
-    if len(parts) < 3:
+    if len(parts) < 3 or not all(parts):
         raise TriplepointError(
             f"Line {number} is not a triple. Write it as subject | predicate | object, or paste "
             "Turtle with its @prefix lines."
