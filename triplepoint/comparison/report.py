@@ -18,7 +18,7 @@ from triplepoint.inspection.facts import facts_of
 
 FILES = PAGE, MARKDOWN, FIGURES = "report.html", "tables.md", "results.json"
 HEADLINE = ("bleu4", "rouge_l", "meteor", "chrf", "triples_expressed", "unsupported", "check_score")
-COMPARED = tuple(name for name in MEASURES if name not in ("bleu2", "bleu3"))
+COMPARED = tuple(name for name in MEASURES if not name.startswith(("bleu2", "bleu3", "parent_")))
 
 
 class Entrant(NamedTuple):

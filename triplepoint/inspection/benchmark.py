@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from operator import attrgetter
 
@@ -11,6 +12,7 @@ from sentencex import segment
 from pipeline.format.corpus import SPLITS, CorpusFolder
 from pipeline.format.slots import Triple
 from pipeline.format.traits import WEBNLG_2017
+from pipeline.names import XSD
 from triplepoint.display.table import Table, cells
 from triplepoint.inspection.paper import WEBNLG_TABLE_1, WEBNLG_TABLE_3
 
@@ -102,15 +104,20 @@ def _shape(triples: list[Triple]) -> str:
     return "".join(sorted(tree(root) for root in roots if root in unvisited))
 
 
+def _object(triple: Triple) -> tuple[str, bool, bool]:
+    """The release tells entities, quoted strings and bare numbers apart, but not years."""
+    return triple.object, triple.datatype is None, triple.datatype == XSD + "string"
+
+
 def _table_3(inputs: list[InputWithTexts], published: bool) -> Table:
     test = [input_ for input_ in inputs if input_.split == "test"]
     trained = [input_ for input_ in inputs if input_.split != "test"]
     parts = [i for i in test if i.seen], [i for i in test if not i.seen], test
     rows = []
-    fields = ["predicate"], ["object", "datatype"], ["subject"]
-    for kind, field in zip(WEBNLG_TABLE_3, fields, strict=True):
+    readers: list[Callable] = [attrgetter("predicate"), _object, attrgetter("subject")]
+    for kind, term in zip(WEBNLG_TABLE_3, readers, strict=True):
         known, *sets = (
-            {attrgetter(*field)(triple) for input_ in part for triple in input_.triples}
+            {term(triple) for input_ in part for triple in input_.triples}
             for part in (trained, *parts)
         )
         lines = {
