@@ -94,7 +94,9 @@ def _unaligned_words(row: dict[str, Any]) -> list[str]:
         if mention["triple"] or mention["entity"] == row["item"]:
             pieces.append(text[done : mention["start"]])
             done = mention["end"]
-    return sorted(set(folded_words(" ".join([*pieces, text[done:]]))))
+    # A part of the item's name, such as a given name, belongs to no predicate.
+    own = {word for word in folded_words(row["label"]) if word not in text}
+    return sorted(set(folded_words(" ".join([*pieces, text[done:]]))) - own)
 
 
 def _near_certain_words(texts: Texts, seen: Counter[str]) -> dict[str, frozenset[str]]:

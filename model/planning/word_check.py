@@ -45,7 +45,9 @@ class WordCheck:
         """The sentences before the first that fails. Later ones might lean on that one."""
         triples, passages = self.source.triples, []
         uses = Counter(triple.object for triple in triples)
-        named, done = {self.source.item}, set[int]()
+        # The text must name its item before a triple of the item's counts as said.
+        named = set() if self.request.opens else {self.source.item}
+        done, surely_done = set[int](), set[int]()
         for words in _sentences(candidate.words):
             text = Wording(detokenise((word.text for word in words), self.language))
             here = self.evidence.named_in(text)
@@ -53,11 +55,13 @@ class WordCheck:
             mentioned = [n for n in range(len(triples)) if self._mentions(n, text, here, named)]
             said = {n for n in mentioned if self._is_worded(n, text)}
             # A value of several triples may take a sentence for each.
-            is_new = any(n not in done or uses[triples[n].object] > 1 for n in said)
+            is_new = any(n not in surely_done or uses[triples[n].object] > 1 for n in said)
             is_guess = not said.union(done).issuperset(mentioned)
-            if not is_new or is_guess or _loops(text) or self._has_stray_word(text):
+            is_fragment = len(words) < 3
+            if not is_new or is_fragment or is_guess or _loops(text) or self._has_stray_word(text):
                 break
             done |= said
+            surely_done |= {n for n in said if not self._is_within_another(triples[n].object, here)}
             numbers = frozenset(self.request.numbers[n] for n in said)
             passages.append(Passage(list(map(self._in_whole_input, words)), numbers))
         return passages
@@ -70,6 +74,12 @@ class WordCheck:
             value, other = other, value
         cues = self.usage.cues.get(keys_of(self.source, triple)[1], ()) if self.usage else ()
         return other in named and (value in here or any(word in cues for word in text.words))
+
+    def _is_within_another(self, term: str, here: set[str]) -> bool:
+        """Whether its name is part of another's in the sentence, as "rice" of "white rice"."""
+        names = self.evidence.names
+        others = (name for other in here - {term} for name in names[other])
+        return any(own in name for name in others for own in names[term])
 
     def _is_worded(self, index: int, text: Wording) -> bool:
         if self.source.triples[index].predicate not in self.unfamiliar:

@@ -1,5 +1,6 @@
 """`grounded`: a pointer-generator behind the planner and the check."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -38,6 +39,7 @@ from pipeline.format.input import INPUT_COLUMNS, Input
 from pipeline.format.slots import InputTriple, Lexicon
 from pipeline.format.tokens import ITEM, NUMBER, YEAR, slot_token, token_text
 
+_YEAR = re.compile(r"\d{4}")
 _COUNTS = "two three four five six seven eight nine ten eleven twelve"
 _RANKS = "second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 NUMBER_WORDS = {
@@ -242,11 +244,16 @@ def _cut(source: Input, lexicon: Lexicon) -> Input:
 
 
 def _tidied(words: list[Word]) -> list[Word]:
-    """Silence a bracket that closes none, and an article before a name that has its own."""
+    """Silence a bracket that closes none, and an article before a name that has its own.
+
+    A date's slot may hold only its year, which takes "in".
+    """
     depth = 0
     for n, word in enumerate(words):
         depth += (word.text == "(") - (word.text == ")")
         following = words[n + 1].text if words[n + 1 :] else ""
         if depth < 0 or (word.token in ("The", "the") and following.startswith("The ")):
             words[n], depth = replace(word, text=""), max(depth, 0)
+        elif word.text == "on" and _YEAR.fullmatch(following) and words[n + 1].slot:
+            words[n] = replace(word, text="in")
     return words
