@@ -14,11 +14,12 @@ from model.run import Run, train
 from model.systems.pretrained.batches import TokenisedPairs
 from model.systems.pretrained.consensus import by_consensus
 from model.systems.pretrained.fine_tuning import fine_tune, load_backbone
-from model.systems.pretrained.linearisation import linearise
+from model.systems.pretrained.linearisation import linearise, spelt_plainly
 from model.systems.pretrained.mending import mended
 from model.systems.pretrained.network import Network
 from model.systems.pretrained.ordering import Ordering
 from model.systems.pretrained.pairs import Pair, read_pairs
+from model.systems.pretrained.roles import drops_a_head_word, has_wrong_role
 from model.systems.pretrained.settings import PRESETS
 from model.systems.pretrained.spelling import Speller, restore
 from model.systems.pretrained.words import WordSplitter
@@ -29,6 +30,7 @@ from pipeline.format.input import Input
 from pipeline.format.slots import InputTriple
 from pipeline.format.tokens import detokenise
 from tests.model.tiny_models import tokeniser, write_backbone
+from triplepoint import summarise
 
 SPELLER = Speller(tokeniser().backend_tokenizer)
 TOWNS = {"Oz": "Ur", "Al": "Yo", "Be": "Ka"}
@@ -81,7 +83,6 @@ def test_consensus_passes_over_a_likely_outlier():
     ]
     assert by_consensus(drafts, 0)[0] == "Z is Z."
     assert by_consensus(drafts, 1)[0] == "Oz is in Ur."
-    assert by_consensus([Draft("Oz is in New Ur, New Ur, New Ur.", 0)], 1) == []
 
 
 def test_names_link_to_their_triples_and_no_gender_is_guessed():
@@ -118,6 +119,29 @@ def test_a_miscopied_name_is_mended_but_no_number_and_no_other_name(text, name, 
     assert " ".join(mended(text.split(), [name], {"Austria"})) == right
 
 
+@pytest.mark.parametrize(
+    ("text", "is_wrong"),
+    [
+        ("Oz is in Ur and is led by Al .", False),
+        ("Al is the leader of Oz . Ur is its country .", False),
+        ("Oz is in Ur and Al is the leader of Ur .", True),
+        ("Oz has the leader Oz .", True),
+        ("Oz in Ur is led by Al .", False),
+    ],
+)
+def test_a_clause_may_relate_only_what_a_triple_relates(text, is_wrong):
+    triples = [InputTriple("Oz", "p", o, None, "object", None, "", "") for o in ("Ur", "Al")]
+    terms = [token if token in ("Oz", "Ur", "Al") else None for token in text.split()]
+    assert has_wrong_role(text.split(), terms, Input("Oz", "Oz", None, triples, [])) == is_wrong
+
+
+def test_a_new_predicate_gets_its_direction_and_keeps_its_head_word():
+    facts = [("Oz", "capital of", land) for land in ("Ur", "Yo", "Ka")]
+    assert spelt_plainly(facts) == [("Oz", "is capital of", "Ur, Yo and Ka")]
+    assert drops_a_head_word("Oz is part of Ur.", ["participant in"])
+    assert not drops_a_head_word("Oz participated in Ur.", ["participant in"])
+
+
 @pytest.mark.parametrize("family", ["t5", "bart"])
 def test_the_loss_is_the_backbones_own_and_the_writer_says_what_was_learnt(family, tmp_path):
     folder = write_backbone(tmp_path / family, family)
@@ -147,14 +171,39 @@ def test_batches_hold_each_example_once_with_little_padding(backbone):
     assert padded < 1.05 * examples.lengths.sum()
 
 
-def test_a_run_stands_alone_and_what_fails_the_check_is_said_by_plain(corpus, backbone, tmp_path):
-    own = shutil.copytree(backbone, tmp_path / "backbone")
-    train(corpus.path, tmp_path / "run", "pretrained", epochs=1, backbone=str(own))
+@pytest.fixture(scope="module")
+def run(corpus, backbone, tmp_path_factory):
+    """Hardly trained, and left without its backbone."""
+    folder = tmp_path_factory.mktemp("run")
+    own = shutil.copytree(backbone, folder / "backbone")
+    train(corpus.path, folder / "run", "pretrained", epochs=1, backbone=str(own))
     shutil.rmtree(own)
+    return folder / "run"
+
+
+def test_what_fails_the_check_is_said_by_plain(run, corpus):
     rows = corpus.read("test")
-    generations = Run.load(tmp_path / "run").generate(rows, corpus.lexicon, beam=2)
+    generations = Run.load(run).generate(rows, corpus.lexicon, beam=2)
     assert generations == Run.load("plain").generate(rows, corpus.lexicon)
     assert [each.said for each in generations] == [[1]] * 3
+
+
+def test_of_a_foreign_entity_the_model_words_only_what_plain_has_no_english_for(run, tmp_path):
+    (tmp_path / "oz.ttl").write_text(
+        '@prefix : <https://schema.org/> . <https://example.org/1> a :Book ; :name "Oz" ;'
+        ':author "Al Yo" ; :illuminatingScribe "Be Ka" .'
+    )
+    loaded, asked = Run.load(run), []
+
+    def write(sources, *_):
+        asked.extend(sources)
+        return [[Draft("Be Ka is the scribe who illuminated Oz.", 0)]]
+
+    loaded.model.writer.write = write
+    (summary,) = summarise(loaded, tmp_path / "oz.ttl")
+    assert asked == ["Oz | illuminating scribe: Be Ka."]
+    assert summary.text.startswith("Oz is a book") and "Al Yo" in summary.text
+    assert summary.text.endswith(". Be Ka is the scribe who illuminated Oz.")
 
 
 def test_wikipedia_gives_its_supported_text_less_the_first_corpus_test_subjects(demo_corpus):

@@ -12,17 +12,10 @@ SHARPNESS = 5.0
 """How strongly the likelier candidates outvote the others."""
 
 _TOKEN = re.compile(r"\w+|\S")
-_LOOP = re.compile(r"\b(\w{2}.{1,80}?)(?:[,.]? \1\b){2}")
 
 
 def by_consensus(drafts: Sequence[Draft], weight: float) -> list[str]:
-    """The distinct texts, the best first. With no `weight`, that is by their own scores.
-
-    A text that is caught in a loop, and says a phrase three times running, is left out.
-    """
-    drafts = [draft for draft in drafts if not _LOOP.search(draft.text)]
-    if not drafts:
-        return []
+    """The distinct texts, the best first. With no `weight`, that is by their own scores."""
     scores = np.array([draft.score for draft in drafts])
     votes = np.exp(SHARPNESS * (scores - scores.max()))
     ngrams = [_ngrams(draft.text) for draft in drafts]

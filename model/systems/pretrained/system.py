@@ -11,22 +11,28 @@ from typing import Any
 from model.backbones import require_extra
 from model.inputs.triple_labels import Labels, labels_of
 from model.planning.check import Request
+from model.planning.passage import Passage
 from model.planning.system import Candidate, PlannedSystem
 from model.planning.word_check import guessed_pronouns
-from model.system import Generation, Outcome
+from model.system import Facts, Generation, Outcome
 from model.systems.pretrained.consensus import by_consensus
-from model.systems.pretrained.linearisation import linearise
+from model.systems.pretrained.linearisation import linearise, spelt_plainly
 from model.systems.pretrained.ordering import Ordering
 from model.systems.pretrained.pairs import class_of, read_pairs
+from model.systems.pretrained.roles import calls_a_person_it, drops_a_head_word, has_wrong_role
 from model.systems.pretrained.settings import PRESETS, UNUSED, PretrainedSettings
 from model.systems.pretrained.words import WordSplitter
 from model.systems.pretrained.writer import BACKBONE, WRITER, Draft, Writer
+from pipeline.english import kinds
+from pipeline.english.facts import Description
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder, Manifest
+from pipeline.format.input import Input
 from pipeline.runtime.progress import Progress
 
 ORDERING = "ordering.json"
 REQUESTS_AT_ONCE = 256
+FOREIGN_FACTS_AT_ONCE = 2
 BEAM_FOR_AN_ORDER = 2
 """The search is shared among as many orders of the facts as can have a beam this wide."""
 ORDER_WEIGHT = 0.05
@@ -112,10 +118,50 @@ class Pretrained(PlannedSystem):
         facts = [labels_of(triple, source) for triple in source.triples]
         if self.checks_frames:  # the planner has chosen the order, and a text opens with the class
             return [(0, class_of(source) + facts)]
+        if self._is_foreign(request.source):
+            facts = spelt_plainly(facts)
         return self.ordering.best(facts, count)
 
+    def _is_foreign(self, source: Input) -> bool:
+        """Whether it is an entity of some graph, with predicates that the corpus lacks.
+
+        Given such an entity whole, a model of hand-picked triples mixes up its values' roles.
+        """
+        is_picked = not source.type and len(source.triples) <= self.lexicon.e_max
+        is_new = not all(self.knows(source, triple) for triple in source.triples)
+        return is_new and not is_picked and self.traits.language == "en"
+
+    def _requests(self, source: Input, plan: list[Description], facts: Facts) -> list[Request]:
+        """Of a foreign entity, only the facts that `plain` has no English for, a few at a time."""
+        if not self._is_foreign(source):
+            return super()._requests(source, plan, facts)
+        own = [fact for fact in plan[0].facts if not fact.relation.is_listed]
+        size = FOREIGN_FACTS_AT_ONCE
+        groups = (own[start : start + size] for start in range(0, len(own), size))
+        return [
+            Request(source, tuple(n for fact in some for n in fact.triples), False, plan[0])
+            for some in groups
+        ]
+
+    def _completed(
+        self, source: Input, plan: list[Description], written: list[list[Passage]]
+    ) -> list[Passage]:
+        """With nothing written to open the text, `plain`'s sentences come first."""
+        opening: list[list[Passage]] = [[]] if self._is_foreign(source) else []
+        return super()._completed(source, plan, opening + written)
+
     def _ranked(self, request: Request, drafts: list[Draft]) -> Iterator[Generation]:
-        splitter = WordSplitter(request.input)
+        source, is_person = request.input, request.description.subject.sort == kinds.PERSON
+        is_foreign = self._is_foreign(request.source)
+        owed = [labels_of(triple, source)[1] for triple in source.triples if is_foreign]
+        splitter = WordSplitter(source)
         guesses = guessed_pronouns(request.source, self.traits.language)
         for text in by_consensus(drafts, self.settings.consensus):
-            yield Generation.of(splitter.words(text, guesses))
+            words = splitter.words(text, guesses)
+            tokens = [word.text for word in words]
+            if not (
+                has_wrong_role(tokens, list(map(splitter.term_of, tokens)), source)
+                or calls_a_person_it(tokens, source, is_person)
+                or drops_a_head_word(text, owed)
+            ):
+                yield Generation.of(words)

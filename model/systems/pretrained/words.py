@@ -66,6 +66,9 @@ class WordSplitter:
                 tokens.append(token)
         return [Word(token, token, *self.names.get(token, Name(""))[1:]) for token in tokens]
 
+    def term_of(self, token: str) -> str | None:
+        return self.names[token].term if token in self.names else None
+
     def _referent(self, before: list[str], after: list[str]) -> str | None:
         """Who has been named, and shares a triple with what is named next. None, if in doubt."""
         source = self.source

@@ -81,6 +81,6 @@ def write_shortlists(tokeniser: Tokenizer, common: Iterable[int], path: Path) ->
     families = defaultdict(list)
     for token in sorted(vocabulary, key=vocabulary.__getitem__):
         families[token.lstrip("▁Ġ").lower()[:STEM]].append(token)
-    lines = ["\t" + " ".join(map(tokeniser.id_to_token, common))]
+    lines = ["\t" + " ".join(filter(None, map(tokeniser.id_to_token, common)))]
     lines += [f"{token}\t{' '.join(family)}" for family in families.values() for token in family]
     path.write_text("\n".join(lines) + "\n", "utf-8")
