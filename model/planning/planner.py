@@ -158,10 +158,10 @@ def learn_habits(texts: Iterable[tuple[Description, list[Found]]]) -> dict[str, 
 
 
 def _part_of_text(fact: Fact) -> int:
-    """0 for what can stand before the class's noun, 2 for a place of death, else 1."""
+    """First what can stand before the class's noun. A life runs from one place to the other."""
     if any(each.role == ASIDE or each.text == "{adjective} *" for each in fact.frames):
         return 0
-    return 2 if fact.relation.name == "death place" else 1
+    return {"birth place": 1, "death place": 3}.get(fact.relation.name, 2)
 
 
 def _is_event(fact: Fact) -> bool:
@@ -192,4 +192,6 @@ def _one_chain(places: Sequence[Value]) -> list[Value]:
     """The smallest places, and each level above them that has only one: which of two is unknown."""
     ordered = sorted(places, key=lambda place: place.shape.level)
     first, *above = (list(some) for _, some in groupby(ordered, lambda place: place.shape.level))
-    return first[:CUT_LIST] + [some[0] for some in above if len(some) == 1]
+    return first[:CUT_LIST] + [
+        some[0] for some in above if not some[1:] and first[0].may_lie_in(some[0])
+    ]

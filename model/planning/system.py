@@ -120,7 +120,7 @@ class PlannedSystem(System):
     def _requests(self, source: Input, plan: list[Description], facts: Facts) -> list[Request]:
         if self.checks_frames:
             own = list(filter(self.can_word, plan[0].facts))
-            parts = _even_groups(own, min(FACTS_AT_ONCE, self.lexicon.e_max))
+            parts = _in_groups(own, min(FACTS_AT_ONCE, self.lexicon.e_max))
             triples = [tuple(number for fact in some for number in fact.triples) for some in parts]
             return [
                 Request(source, triples[n], not n, Description(plan[0].subject, some))
@@ -132,7 +132,7 @@ class PlannedSystem(System):
                 numbers -= set() if self.words_new_predicates else {number}
             elif self._says_all(source, facts):  # it may know how to say what no frame can
                 numbers.add(number)
-        groups = _even_groups(_connected(source, numbers), self.lexicon.e_max)
+        groups = _in_groups(_connected(source, numbers), self.lexicon.e_max)
         return [Request(source, tuple(some), not n, plan[0]) for n, some in enumerate(groups)]
 
     def _best(self, request: Request, candidates: Iterable[Candidate]) -> list[Passage]:
@@ -213,7 +213,5 @@ def _has_noun(passages: list[Passage], description: Description) -> bool:
     return any(noun.text.lower() in text for noun in description.subject.nouns)
 
 
-def _even_groups(items: list[Any], most: int) -> list[list[Any]]:
-    """As few runs of at most `most` items as will do, of about one length."""
-    size = -(-len(items) // -(-len(items) // most)) if items else 1
+def _in_groups(items: list[Any], size: int) -> list[list[Any]]:
     return [items[start : start + size] for start in range(0, len(items), size)]

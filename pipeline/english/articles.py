@@ -37,7 +37,7 @@ _BARE = re.compile(
     r"World War|Operation |Major League|Minor League|Liga |Ligue |La |Serie |Segunda |Primera "
     r"|Route |Line |.* Time$|.* & |.* (?:\d+|[A-Z]|One|Two)$|UTC"
 )
-_CLUB = re.compile(r"\b(?:F\.?C|C\.?F|S\.?C|A\.?F\.?C|HC|HK|IF|IK|United|Club)\b")
+_CLUB = re.compile(r"\b(?:F\.?C|C\.?F|S\.?C|A\.?F\.?C|HC|HK|IF|IK|United|Club|[a-z]+)\b")
 _TEAM = re.compile(r".+ \w*(?:[^su]s|ous|Sox|Lightning|Avalanche|Wild|Heat|Jazz|Magic|Thunder)$")
 
 

@@ -87,7 +87,8 @@ def _places(fact: Fact) -> list[Piece]:
         later = {
             part for above in levels[index + 1 :] for v in above for part in v.text.split(", ")
         }
-        is_chained = index > 0 and len(some) == 1
+        is_above = all(below.may_lie_in(some[0]) for below in levels[index - 1])
+        is_chained = index > 0 and len(some) == 1 and is_above
         items = []
         for value in some:
             first, *others = value.text.split(", ")
@@ -95,6 +96,6 @@ def _places(fact: Fact) -> list[Piece]:
             has_article = not is_chained and takes_the(text, value.sort)
             items.append([THE] * has_article + [Piece(text, fact, value)])
         if index:
-            pieces += [COMMA] if is_chained else [COMMA, Piece("in")]
+            pieces += [COMMA] if is_chained else [COMMA, *[AND] * (not is_above), Piece("in")]
         pieces += listed(items)
     return pieces

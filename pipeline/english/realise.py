@@ -108,7 +108,10 @@ def _joined(phrases: Sequence[Led]) -> list[Piece]:
             is_apart = words[-1] == first[1][-1] or "at" in (words[-1], first[1][-1])
             items[-1] += [AND] * is_apart + _pieces(phrase, words[-1:])
     # "was written by Roe and directed by Poe", "has a population of 9 and an area of 2 hectares"
-    starts = {(first.text, second.text in ("a", "an")) for first, second, *_ in items}
+    starts = {
+        (first.text, second.text in ("a", "an") or bool(second.value))
+        for first, second, *_ in items
+    }
     is_parallel = all(item[1].text not in ("active", "part") for item in items)
     if (
         is_parallel

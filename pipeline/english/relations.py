@@ -32,7 +32,7 @@ _DETAIL = re.compile(
     r".*\b(?:(?:long|full) name|id|ids|identifier|code|isbn|issn|isni|oclc|lcc|lccn|dcc"
     r"|doi|sku|reference|title"
     r"|abbreviation|icd\d+|pubchem|omim|latitude|longitude|coordinates?|telephone|email)\b.*"
-    r"|(?!number of).*number|type|instance of|occupation|emedicine .*"
+    r"|(?!number of).*number|type|instance of|occupation|emedicine .*|drugbank|atc .*"
     r"|gender|sex(?: or gender)?|time|.* (?:system|as of)"
 )
 _OPAQUE = re.compile(r"[a-z]{0,4}[ -]?\d{2,}|p\d|[0-9a-f-]{20,}")
@@ -122,7 +122,7 @@ def relation(predicate: str, label: str, sort: str, noun: str = "") -> Relation 
         options = frozenset(["minor"] if _DETAIL.fullmatch(key) else [])
         unit = values.CODE if options else unit
         return Relation(key, own, _lexicon()[2], options, unit, is_listed=False)
-    listed = max(fitting, key=lambda entry: bool(entry.sorts)).relation
+    listed = max(fitting, key=lambda each: (noun in each.sorts, bool(each.sorts))).relation
     # DBpedia's ontology fixes the units. Another graph's `height` may be in any.
     return listed if predicate.startswith(DBO) else _without_unit(listed)
 
@@ -132,7 +132,7 @@ def from_label(label: str) -> Relation:
     """For a value that fits none of its listed relation's frames, as a population of "small"."""
     words, unit = split_unit(label_words(label))
     frames = tuple(map(frame, frames_from_label(words)))
-    return Relation(normal_label(label), frames, _lexicon()[2], unit=unit, is_listed=False)
+    return Relation(normal_label(label), frames, _lexicon()[2], frozenset(["minor"]), unit, False)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -24,8 +24,9 @@ CODE = "code"
 LONGEST_NAME = 120
 
 _DEBRIS = re.compile(
-    r"[{}|<>=\[\]\n]|''|^Lists? of |^(?:Category|Template|File):|^\d+px$|:$|^\W*$"
-    r"|^(?:none|unknown|n/a|tba|various|see .*)$",
+    r"[{}|<>=\[\]\n]|''|^Lists? of |^(?:Category|Template|File):|\dpx|:$|^\W*$"
+    r"|^(?:none|unknown|n/a|tba|various|see .*)$"
+    r"|^Legislative districts| (?:positions|genres)$",
     re.I,
 )
 _OPAQUE_IRI = re.compile(r"__\d+$|/Special:FilePath/")
@@ -88,6 +89,11 @@ class Value:
     @property
     def is_former_country(self) -> bool:
         return self.shape.level == COUNTRY and bool(_FORMER_COUNTRY.search(self.text))
+
+    def may_lie_in(self, other: "Value") -> bool:
+        """False for "Paducah, Kentucky" and "Illinois": a place may straddle two states."""
+        region = self.text.partition(", ")[2].rpartition(", ")[2]
+        return region not in REGIONS or other.shape.level > REGION or other.text.endswith(region)
 
     def numbered(self, triple: int, level: int = 0) -> "Value":
         """As the object of this triple, whose predicate may tell what level of place it is."""

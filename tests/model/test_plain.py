@@ -78,6 +78,10 @@ CASES = {
         ("Ada Vale", "Painter", "deathPlace Elm"),
         "Ada Vale was a painter. Vale died in Elm.",
     ),
+    "a town is not put in another state": (
+        ("WKYX", "RadioStation", "city Paducah, Kentucky; state Illinois"),
+        "WKYX is a radio station in Paducah, Kentucky, and in Illinois.",
+    ),
     "page metadata": (
         ("Elm", "Fern", "thumbnail Elm.jpg; wikiPageID 77; wikiPageWikiLink Ash; abstract 'Hi'"),
         "Elm is a fern.",
