@@ -89,16 +89,22 @@ class Planner:
             has_wording = relation.is_listed or relation.name in self.frames
             is_wanted = rate >= (LEAST_RATE if has_wording else LEAST_UNLISTED_RATE)
             is_spare = len(chosen) < (FEWEST if has_wording else 1)
-            # A place, a date or an odd predicate with another fact's value mostly repeats it.
-            said = {value.text for each in chosen for value in each.values}
-            is_place = fact.clause.is_chain and description.subject.sort != PERSON
-            may_echo = is_place or not has_wording or fact.values[0].shape.has_year
-            is_echo = may_echo and all(value.text in said for value in fact.values)
-            if not relation.is_detail and not is_echo and (is_wanted or is_spare):
+            if not relation.is_detail and (is_wanted or is_spare):
                 chosen.append(_shortened(fact))
+        for fact in reversed(chosen[:]):
+            if self._is_echo(fact, chosen, description):
+                chosen.remove(fact)
         if not chosen and not description.subject.nouns:  # a detail is better than no text
             return list(map(_shortened, description.facts[:2]))
         return chosen[:MOST]
+
+    def _is_echo(self, fact: Fact, chosen: list[Fact], description: Description) -> bool:
+        """A place, a date or an odd predicate whose values another fact has mostly repeats it."""
+        is_place = fact.clause.is_chain or bool(fact.values[0].adjective)
+        may_echo = fact.values[0].shape.has_year or not fact.relation.is_listed
+        may_echo |= is_place and description.subject.sort != PERSON
+        others = {value.text for each in chosen if each is not fact for value in each.values}
+        return may_echo and all(value.text in others for value in fact.values)
 
     def _first(self, subjects: list[Description], count: int) -> list[list[Fact]]:
         """The `count` most telling values: a few of each relation before many of any."""
@@ -184,7 +190,8 @@ def _shortened(fact: Fact) -> Fact:
     if fact.relation.name == "genre":  # "punk rock" already says "rock"
         some = fact.values[:LONGEST_LIST]
         wider = {value.modifier.rpartition(" ")[2] for value in some if " " in value.modifier}
-        return fact.only([value for value in some if value.modifier not in wider][:2])
+        own = [value for value in some if value.modifier not in wider][:2]
+        return fact.only(own[:1] if any(" and " in value.text for value in own) else own)
     return fact.only(fact.values[:CUT_LIST]) if len(fact.values) > LONGEST_LIST else fact
 
 

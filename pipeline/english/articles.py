@@ -26,18 +26,24 @@ _HEADS = word_set(
     "wars coalition company canal strait gulf region zone line area"
 )
 _BEFORE_OF = _HEADS | word_set(
-    "academy archdiocese "
+    "academy action archdiocese "
     "bank battle bay board borough bureau canton cathedral church city college "
     "commonwealth county crown diocese district duchy faculty government house invasion isle "
     "legion library municipality office order parliament principality province school siege state "
     "treaty university"
+)
+# The same, even in lower case: "the Davy lamp", but not "urban area".
+_COUNTED = re.compile(
+    r"(?!.*['’]s? )[A-Z].* (?:line|railway|dynasty|metropolitan area|mountains|islands|range|method"
+    r"|theorem|law|effect|equation|constant|conjecture|principle|process|reaction|lamp|campaign"
+    r"|conflict|war|rebellion|uprising|offensive)"
 )
 # Names with a unique bearer, where most take "the": leagues, parties, wars and awards.
 _BARE = re.compile(
     r"World War|Operation |Major League|Minor League|Liga |Ligue |La |Serie |Segunda |Primera "
     r"|Route |Line |.* Time$|.* & |.* (?:\d+|[A-Z]|One|Two)$|UTC"
 )
-_CLUB = re.compile(r"\b(?:F\.?C|C\.?F|S\.?C|A\.?F\.?C|HC|HK|IF|IK|United|Club|[a-z]+)\b")
+_CLUB = re.compile(r"\b(?:F\.?C|C\.?F|S\.?C|A\.?F\.?C|HC|HK|IF|IK|United|Club|[a-z]+|[A-Z]{2})\b")
 _TEAM = re.compile(r".+ \w*(?:[^su]s|ous|Sox|Lightning|Avalanche|Wild|Heat|Jazz|Magic|Thunder)$")
 
 
@@ -46,13 +52,13 @@ def takes_the(name: str, sort: str) -> bool:
     """For "the United States" and "the University of Iowa", but not "Harvard University"."""
     if sort in (PERSON, WORK, SPECIES) or name.startswith("The ") or not name[1:]:
         return False
-    if _NAMES.match(name):
+    if _NAMES.match(name) or _COUNTED.fullmatch(name):
         return True
     head, of, _ = name.partition(", ")[0].partition(" of ")
     words = head.lower().split() or [""]
     if of:
         return words[-1] in _BEFORE_OF
-    is_proper = not head.rpartition(" ")[2].islower() or words[-1] in ("line", "railway", "dynasty")
+    is_proper = not head.rpartition(" ")[2].islower()
     return (
         len(words) > 1
         and words[-1] in _HEADS

@@ -101,7 +101,8 @@ def describe(
             value := _value(source, triple, relation.is_common, relation.unit)
         ) and value.text != label:
             value = value.numbered(number, relation.level_of(predicate))
-            if not _fitting(relation.frames, value.shape)[0]:
+            is_misplaced = relation.name == "location" and value.is_no_place
+            if is_misplaced or not _fitting(relation.frames, value.shape)[0]:
                 relation = relations.from_label(predicate)
             elif relation.name == "location" and value.is_former_country:
                 # Wikidata lists every state that a town was ever in.

@@ -19,6 +19,7 @@ class Piece(NamedTuple):
     value: Value | None = None
 
 
+STOP = "."
 COMMA, AND, THE = Piece(","), Piece("and"), Piece("the")
 
 
@@ -64,7 +65,7 @@ def _written(value: Value, placeholder: str) -> tuple[str, str]:
     if placeholder in ("modifier", "year"):
         return "", value.modifier
     if placeholder == "quote":
-        return "", f'"{value.text}"'
+        return "", f'"{value.text.removesuffix(STOP)}"'
     if placeholder == "a":
         return indefinite_article(value.modifier), value.modifier
     if placeholder == "the":

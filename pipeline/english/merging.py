@@ -31,7 +31,8 @@ def distinct(given: list[Value]) -> list[Value]:
 def _states(value: Value, other: Value) -> bool:
     if other.kind == NAME:
         return value.text == other.text or (
-            other.text in value.text and value.text.endswith(f", {other.text}")
+            other.text in value.text
+            and (value.text.endswith(f", {other.text}") or value.text.startswith(f"{other.text}, "))
         )
     if value.kind == AMOUNT == other.kind:
         return value.text == other.text or _nearly_equal(value.text, other.text)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from pipeline.english import frames, kinds, values
+from pipeline.english.facts import Fact
 from pipeline.english.lists import AND, COMMA, THE, Piece, listed, values_in
 from pipeline.english.sentences import Phrase, Sentence
 from pipeline.english.subject import Subject
@@ -89,10 +90,13 @@ def _possessive(subject: Subject, phrase: Phrase, by_name: bool) -> list[Piece]:
 
 
 def _verb_phrases(subject: Subject, phrases: Sequence[Phrase], many: bool) -> list[Piece]:
-    def lead(words: tuple[str, ...]) -> tuple[str, ...]:
-        return (*_inflected(words[0], subject, many).split(), *words[1:])
+    def lead(fact: Fact, words: tuple[str, ...]) -> tuple[str, ...]:
+        # Several owners mostly came one after another.
+        took_turns = words[0] == "be" and fact.values[1:] and "successive" in fact.relation.options
+        verb = "has_been/was" if took_turns else words[0]
+        return (*_inflected(verb, subject, many).split(), *words[1:])
 
-    return _joined([(phrase, lead(phrase.frame.before)) for phrase in phrases])
+    return _joined([(phrase, lead(phrase.fact, phrase.frame.before)) for phrase in phrases])
 
 
 def _joined(phrases: Sequence[Led]) -> list[Piece]:
@@ -133,6 +137,8 @@ def _pieces(phrase: Phrase, words: tuple[str, ...]) -> list[Piece]:
     fact, frame, _ = phrase
     if words[-1] == "on" and fact.values[0].kind == values.PERIOD:
         words = (*words[:-1], "in")
+    elif fact.values[1:] and words[-3:] == ("the", "field", "of"):
+        words = (*words[:-2], "fields", "of")
     elif fact.values[1:] and "the" in words[:-1] and words[-1] not in PREPOSITIONS:
         words = (*words[:-1], plural(words[-1]))  # "is in the families"
     return [Piece(word, fact) for word in words] + values_in(fact, frame)

@@ -167,7 +167,7 @@ def _lexicon() -> tuple[dict[str, list[_Entry]], list[Pairing], int]:
         labels, _, rest = line.partition(" = ")
         wordings, _, notes = rest.partition(" ; ")
         frames = tuple(map(frame, wordings.split(" | ")))
-        options = frozenset(notes.split()) & {*_SORTS, "ended", "common", "minor"}
+        options = frozenset(notes.split()) & {*_SORTS, "ended", "common", "minor", "successive"}
         unit = "".join(set(notes.split()) - options).replace("_", " ")
         if pair := _PAIRING.fullmatch(labels):
             pairs.append(Pairing(pair[1], pair[2], pair[3], Relation(labels, frames, rank)))

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pipeline.english import kinds
-from pipeline.english.articles import is_plural_team, takes_the
+from pipeline.english.articles import is_plural_team, takes_the, usually_takes_the
 from pipeline.english.merging import Grouped
 from pipeline.english.relations import normal_label
 from pipeline.english.values import NAME, Shape, Value
@@ -15,7 +15,7 @@ from pipeline.names import without_bracket
 
 MOST_NOUNS = 3
 LAST_LIVING_BIRTH_YEAR = 1910
-"""Somebody born before it is described in the past tense, even with no date of death."""
+"""Somebody with a date before it is described in the past tense, even with no date of death."""
 
 Told = Mapping[str, Sequence[Value]]
 """The values of the predicates that tell about the subject as a whole, by their role."""
@@ -24,6 +24,7 @@ _ROLES = {
     **dict.fromkeys(("type", "instance of", "settlement type", "eat type"), "type"),
     **dict.fromkeys(("genre", "literary genre"), "genre"),
     **dict.fromkeys(("occupation", "profession"), "occupation"),
+    "field": "field",
     **dict.fromkeys(("description", "short description"), "description"),
     **dict.fromkeys(("gender", "sex or gender", "sex"), "gender"),
     **dict.fromkeys(("surname", "family name", "last name"), "surname"),
@@ -38,7 +39,9 @@ _MODELS = word_set(
     "howitzer stream river"
 )
 _NAMED_ALONE = re.compile(r" (?:Creek|Brook|Run|Burn|Beck)$")
-_DESCRIBED = re.compile(r" (?:road|motorway|line|railway|language|languages|people|team)$|Journal")
+_DESCRIBED = re.compile(
+    r" (?:road|motorway|line|railway|language|languages|people|team)$|Journal|-class "
+)
 # A description is a noun phrase after "is a" unless it ranks, dates or lists.
 _DESCRIPTION = re.compile(
     r"(?!.*\b(?:[a-z]+est|most|first|capital|Wiki\w+|one)\b|[Aa]n? |[Tt]he )"
@@ -88,7 +91,10 @@ def nouns_of(
     if is_person and sort in (kinds.NONE, kinds.WORK, kinds.PLACE):
         noun, sort = None, kinds.PERSON  # a film is not born
     head = kinds.head_word(noun or "")
-    if sort in (kinds.PERSON, kinds.NONE) and (jobs := list(filter(_is_job, told["occupation"]))):
+    # DBpedia gives "Mathematician" as a field, too.
+    fields = [v for v in told["field"] if sort == kinds.PERSON == kinds.sort_of(v.text)]
+    jobs = list(filter(_is_job, [*told["occupation"], *fields]))
+    if jobs and sort in (kinds.PERSON, kinds.NONE):
         distinct = {kinds.head_word(job.text): job for job in reversed(jobs)}
         return [job for job in jobs if job in distinct.values()][:MOST_NOUNS], kinds.PERSON
     offered = [*told["type"], *(told["genre"] if noun == "book" else ())]
@@ -149,14 +155,11 @@ def subject_of(
     )
     name = short if region and any(place.endswith(region) for place in places) else name
     noun = kinds.head_word(nouns[0].text) if nouns else ""
+    if nouns and name.endswith(f" {nouns[0].text}") and not name.endswith(f"-class {noun}"):
+        name = name.removesuffix(f" {nouns[0].text}")  # "Dalen is a railway station"
     is_team = noun in ("team", "club") and is_plural_team(name) and not name.endswith(" team")
     is_plural = is_team or (noun == "band" and bool(re.fullmatch(r"The .*[^su]s", name)))
-    is_model = noun in _MODELS and not _NAMED_ALONE.search(name)
-    is_described = sort != kinds.PERSON and nouns and _DESCRIBED.search(name)
-    has_article = (
-        is_team or is_model or is_described or (sort != kinds.NONE and takes_the(name, sort))
-    )
-    if has_article and not name.startswith("The "):
+    if (is_team or _has_article(name, sort, noun)) and not name.startswith("The "):
         name = f"the {name}"
     if is_plural:
         pronouns = f"the {noun}", f"the {noun}'s"
@@ -166,7 +169,16 @@ def subject_of(
         )
     else:
         pronouns = "it", "its"
-    return Subject(name, sort, nouns, *pronouns, _has_ended(found), is_plural)
+    return Subject(name, sort, nouns, *pronouns, _has_ended(found, sort), is_plural)
+
+
+def _has_article(name: str, sort: str, noun: str) -> bool:
+    if sort in (kinds.NONE, kinds.PERSON) or (noun in kinds.SETTLEMENTS and " of " not in name):
+        return False
+    if sort == kinds.EVENT:
+        return usually_takes_the(name) and " " in name
+    is_model = noun in _MODELS and not _NAMED_ALONE.search(name)
+    return is_model or bool(noun and _DESCRIBED.search(name)) or takes_the(name, sort)
 
 
 def _may_be_person(name: str, found: Grouped) -> bool:
@@ -187,12 +199,19 @@ def _personal_pronouns(name: str, told: Told, is_surnamed: bool) -> tuple[str, s
     return name, f"{name}'s"
 
 
-def _has_ended(found: Grouped) -> bool:
-    for relation, some in found.items():
-        year = some[0].modifier if some and relation.name == "birth date" else ""
-        is_ancient = year.endswith("BC") or (
-            year.isdecimal() and int(year) < LAST_LIVING_BIRTH_YEAR
-        )
-        if is_ancient or "ended" in relation.options:
-            return True
-    return False
+def _has_ended(found: Grouped, sort: str) -> bool:
+    years = {
+        r.name: some[0].modifier for r, some in found.items() if some and some[0].shape.has_year
+    }
+    if sort == kinds.PERSON and any(map(_is_long_ago, years.values())):
+        return True
+    # DBpedia reads "1945 to the present" as an end in the year of the start.
+    is_open = years.get("active years start year", "") == years.get("active years end year")
+    return any(
+        "ended" in relation.options and not (is_open and relation.name == "active years end year")
+        for relation in found
+    )
+
+
+def _is_long_ago(year: str) -> bool:
+    return year.endswith("BC") or (year.isdecimal() and int(year) < LAST_LIVING_BIRTH_YEAR)

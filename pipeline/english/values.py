@@ -33,8 +33,8 @@ _OPAQUE_IRI = re.compile(r"__\d+$|/Special:FilePath/")
 _IDENTIFIER = re.compile(r"[QP]\d+|[0-9a-f-]{20,}")
 _WRITTEN_DATE = re.compile(rf"(?:(\d\d?) )?(?:{'|'.join(MONTHS)}) (?:(\d\d?),? )?\d{{4}}")
 _GENERIC_HEAD = re.compile(
-    r"(?<!^world)(?<!^dance)(?<!age)(?<!^country) music$| (?:film|(?:video )?game"
-    r"|novel|television|architecture|languages?|industry|cuisine|food|style|format|radio)$"
+    r"(?<!^world)(?<!^dance)(?<!age)(?<!^country) music$|(?: (?:film|(?:video )?game"
+    r"|novel|television|architecture|languages?|industry|cuisine|food|style|format|radio))+(?: in [\w ]+)?$"
 )
 _CONTINENT = re.compile(
     r"(?:\w+ )?(?:Asia|Europe|Africa|America|Oceania|Antarctica|Ocean)|Caribbean"
@@ -85,6 +85,12 @@ class Value:
     @property
     def kind(self) -> str:
         return self.shape.kind
+
+    @property
+    def is_no_place(self) -> bool:
+        """Whether its class or its name shows a person, a work or an organisation."""
+        is_other = self.sort in (kinds.PERSON, kinds.WORK, kinds.GROUP)
+        return not self.adjective and (is_other or self.text.endswith((" Authority", " Company")))
 
     @property
     def is_former_country(self) -> bool:
@@ -156,6 +162,7 @@ def _name(label: str, name: str, noun: str | None, common: bool) -> Value | None
     text = common_noun(name) if common and not is_name else name
     modifier = _GENERIC_HEAD.sub("", text) if " " in text else text
     adjective = DEMONYMS.get(label) or _ADJECTIVES.get(name, "")
+    adjective = adjective or (name.removesuffix(" people") if name.endswith(" people") else "")
     words = name.lower().partition(", ")[0].split()
     level = _level(label, words, word) if sort in (kinds.PLACE, kinds.NONE) else 0
     short = name.partition(", ")[0] if level else ""

@@ -52,7 +52,7 @@ def common_noun(name: str) -> str:
     """The name without the capital that it has only as a title: `indie rock`, but `Latin pop`."""
     is_title_case = (
         name[1:].islower()
-        and not re.search(r"\d", name)
+        and not re.search(r"\d|-class", name)
         and re.split("[ -]", name)[0] not in _PROPER
     )
     return name.lower() if is_title_case else name
