@@ -34,7 +34,8 @@ _IDENTIFIER = re.compile(r"[QP]\d+|[0-9a-f-]{20,}")
 _WRITTEN_DATE = re.compile(rf"(?:(\d\d?) )?(?:{'|'.join(MONTHS)}) (?:(\d\d?),? )?\d{{4}}")
 _GENERIC_HEAD = re.compile(
     r"(?<!^world)(?<!^dance)(?<!age)(?<!^country) music$|(?: (?:film|(?:video )?game"
-    r"|novel|television|architecture|languages?|industry|cuisine|food|style|format|radio))+(?: in [\w ]+)?$"
+    r"|novel|television|architecture"
+    r"|languages?|industry|cuisine|food|style|format|radio))+(?: in [\w ]+)?$"
 )
 _CONTINENT = re.compile(
     r"(?:\w+ )?(?:Asia|Europe|Africa|America|Oceania|Antarctica|Ocean)|Caribbean"
