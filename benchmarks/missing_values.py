@@ -1,22 +1,25 @@
-"""How often a system's text lacks a value of its input, on a corpus of pairs.
+"""How often a system's text lacks a value of its input, on random inputs of a corpus of pairs.
 
-The match owes nothing to the system's own check. A value counts as present only if its words stand in
-the text, whatever their case and punctuation, or those of a shorter name or another spelling of a
+The match owes nothing to the system's own check. A value is present only if its words stand in the
+text, whatever their case and punctuation, or those of a shorter name or of another spelling of a
 number or a date. A yes or a no needs the first word of its predicate, and a "no" a negation.
 """
 
 import argparse
+import random
 import re
+from itertools import zip_longest
 from pathlib import Path
 
 from anyascii import anyascii
+from sacrebleu import BLEU, CHRF
 
-from model.evaluation.outputs import read_outputs
+from model.run import Run
 from pipeline.format import literals
 from pipeline.format.corpus import CorpusFolder
-from pipeline.format.input import INPUT_COLUMNS, Input
+from pipeline.format.input import Input
 from pipeline.format.slots import InputTriple
-from pipeline.names import spelt_out, title, without_bracket
+from pipeline.names import spelt_out, without_bracket
 
 
 def words(text: str) -> str:
@@ -40,19 +43,30 @@ def is_present(source: Input, triple: InputTriple, text: str, language: str) -> 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("outputs", type=Path, help="as `evaluate --predictions` writes them")
+    parser.add_argument("run", help="a run folder, or plain")
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--split", default="test")
+    parser.add_argument("--inputs", type=int, default=500)
     arguments = parser.parse_args()
     corpus = CorpusFolder(arguments.corpus)
-    sources = Input.all_of(corpus.read(arguments.split, INPUT_COLUMNS))
-    language, lacking = corpus.lexicon.language, 0
-    for source, text in zip(sources, read_outputs(arguments.outputs, len(sources)), strict=True):
+    rows = corpus.read(arguments.split)
+    rows = rows.take(random.Random(0).sample(range(len(rows)), min(arguments.inputs, len(rows))))
+    generations = Run.load(arguments.run).generate(rows, corpus.lexicon, facts="all")
+    texts, language, lacking = [each.text for each in generations], corpus.lexicon.language, 0
+    for source, text in zip(Input.all_of(rows), texts, strict=True):
         missing = [t for t in source.triples if not is_present(source, t, words(text), language)]
-        if missing:
-            lacking += 1
-            print(text, *(f"  lacks {title(t.predicate)}: {t.object}" for t in missing), sep="\n")
-    print(f"A value is missing from {lacking:,} of {len(sources):,} texts.")
+        lacking += bool(missing)
+        print(text)
+        for triple in source.triples:
+            terms = " | ".join(map(source.label_of, triple[:2]))
+            value = triple.object if triple.datatype else source.label_of(triple.object)
+            print(f"  {'MISSING ' * (triple in missing)}{terms} | {value}")
+    references = list(zip_longest(*rows["references"].to_pylist()))
+    print(f"A value is missing from {lacking} of {len(rows)} texts.")
+    fallbacks = sum(each.fallbacks for each in generations)
+    print(f"{fallbacks} of {sum(each.sentences for each in generations)} sentences are fallbacks.")
+    for metric in (BLEU(), CHRF(word_order=2)):
+        print(metric.corpus_score(texts, references))
 
 
 if __name__ == "__main__":
