@@ -1,4 +1,6 @@
 import copy
+import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -172,11 +174,20 @@ def test_any_module_batches_and_optimiser_train_and_resume_exactly(tmp_path):
     assert list(load_file(tmp_path / "whole" / BEST)) == ["table.weight"]
 
 
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=cuda)])
 @pytest.mark.parametrize("kind", [torch.nn.GRU, torch.nn.LSTM])
-def test_an_rnn_is_kept_out_of_autocast(kind, monkeypatch):
+def test_an_rnn_is_kept_out_of_autocast(kind, device, monkeypatch):
     monkeypatch.setattr(hardware, "has_bfloat16", lambda device: False)
-    rnn, inputs = kind(3, 4), torch.randn(5, 2, 3).bfloat16()
+    rnn, inputs = kind(3, 4).to(device), torch.randn(5, 2, 3, device=device).bfloat16()
     expected, _ = rnn(inputs.float())
-    hardware.keep_rnns_in_float32(rnn, CPU)
-    with torch.autocast("cpu", torch.bfloat16):
-        assert torch.equal(rnn(inputs)[0], expected)
+    hardware.keep_rnns_in_float32(rnn, torch.device(device))
+    with torch.autocast(device, torch.bfloat16):
+        torch.testing.assert_close(rnn(inputs)[0], expected)
+
+
+def test_training_says_once_how_long_it_will_take(tmp_path, monkeypatch, capsys):
+    trainer, examples = trainer_of(epochs=4, patience=4, batch_size=2), random_examples(0)
+    a_minute_a_step = SimpleNamespace(monotonic=lambda: 60.0 * trainer.position.step)
+    monkeypatch.setattr("model.training.trainer.time", a_minute_a_step)
+    trainer.fit(examples, lambda: trainer.loss(examples), tmp_path)
+    assert re.findall("will take about (.*?)[.]", capsys.readouterr().err) == ["11 minutes"]
