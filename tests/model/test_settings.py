@@ -4,6 +4,7 @@ import pytest
 
 from model import run
 from model.inputs.streams import evenly_spread
+from model.inputs.vocabulary import SPECIALS
 from model.settings import Settings, setting
 from model.system import Outcome
 from model.systems import SYSTEMS, Registration, system_class, systems_to_compare
@@ -97,3 +98,13 @@ def test_only_a_system_that_takes_several_corpora_is_given_them(demo_corpus, tmp
     monkeypatch.setattr(RandomSummary, "train", lambda self, *corpora: Outcome(len(corpora)))
     record = run.train([demo_corpus] * 2, tmp_path, "random")
     assert (record.epochs, record.corpus_name) == (2, "full+full")
+
+
+def test_the_encoder_keeps_only_its_commonest_tokens(demo_corpus, tmp_path):
+    corpus, kind, found = CorpusFolder(demo_corpus), system_class("pointer"), []
+    for most in (0, 20):
+        settings = kind.choose_settings("small", corpus.manifest, {"source_tokens": most})
+        system = kind(tmp_path, corpus.lexicon, settings, "cpu", corpus.manifest.traits)
+        system.prepare(corpus)
+        found.append(system.source_vocabulary.tokens)
+    assert len(found[0]) > 100 and found[1] == found[0][: len(SPECIALS) + 20]
