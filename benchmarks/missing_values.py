@@ -2,7 +2,7 @@
 
 The match owes nothing to the system's own check. A value is present only if its words stand in the
 text, whatever their case and punctuation, or those of a shorter name or of another spelling of a
-number or a date. A yes or a no needs the first word of its predicate, and a "no" a negation.
+number or a date. A yes or a no needs the longest word of its predicate, and a "no" a negation.
 """
 
 import argparse
@@ -28,7 +28,7 @@ def words(text: str) -> str:
 
 def is_present(source: Input, triple: InputTriple, text: str, language: str) -> bool:
     if triple.object_token in ("<true>", "<false>"):
-        cue = words(spelt_out(source.label_of(triple.predicate))).split()[0]
+        cue = max(words(spelt_out(source.label_of(triple.predicate))).split(), key=len)
         is_negated = bool(re.search(r" (?:not?|non|\w+n t) ", text))
         return f" {cue}" in text and (is_negated or triple.object_token == "<true>")
     if triple.datatype:

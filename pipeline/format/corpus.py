@@ -99,6 +99,7 @@ DROP_REASONS = {
     "summary_too_long": "its first two sentences pass 2,000 characters",
     "rejected_by_spotlight": "the Spotlight server rejects its text",
     "item_not_found": "its main entity was not found in its summary",
+    "input_held_out": "a validation or test file has the same triples",
     "too_few_triples": "it has fewer usable triples than Eq. 13's lower bound",
 }
 

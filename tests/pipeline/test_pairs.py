@@ -11,7 +11,7 @@ from pipeline.errors import TriplepointError
 from pipeline.format.corpus import SPLITS, CorpusFolder
 from pipeline.names import DBO, DBR, XSD
 from pipeline.sources.language import check_texts
-from pipeline.sources.pairs.entry import Entry
+from pipeline.sources.pairs.entry import HELD_OUT, Entry
 from pipeline.sources.pairs.read import is_pairs, read_pairs
 from pipeline.sources.pairs.splits import divide, file_splits
 from pipeline.sources.pairs.terms import graph_of
@@ -124,7 +124,8 @@ def test_no_text_is_lost_and_equal_inputs_share_a_split(tmp_path_factory, rows):
     assert len({(split, min(entry.triples)) for split, entry in divided}) == len(divided)
     for number, (split, key, _) in enumerate(rows):
         named = {other for other, same, _ in rows if same == key and other}
-        assert split_of[number] == split if split else not named or split_of[number] in named
+        if split or named:
+            assert split_of[number] == (split or ("train" if named == {"train"} else HELD_OUT))
 
 
 def test_texts_in_another_language_are_refused():

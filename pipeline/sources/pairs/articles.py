@@ -8,7 +8,7 @@ from pipeline.format import literals
 from pipeline.format.slots import Entity
 from pipeline.names import resource
 from pipeline.sources.dbpedia.linking.builtin import neighbour_aliases
-from pipeline.sources.pairs.entry import Entry
+from pipeline.sources.pairs.entry import HELD_OUT, Entry
 from pipeline.sources.pairs.mentions import find_mentions
 from pipeline.sources.pairs.terms import EntryGraph, graph_of
 
@@ -17,9 +17,9 @@ def unlinked(entries: Iterable[tuple[str, Entry]], webnlg: bool) -> Articles:
     """The articles of (split, entry) pairs, as yet without their mentions."""
     shard = Articles([], {})
     for split, entry in entries:
-        if not entry.triples:
-            item = resource(entry.id)
-            shard.articles.append(Article(item, entry.id, None, False, split, dropped="no_triples"))
+        if split == HELD_OUT or not entry.triples:
+            item, reason = resource(entry.id), HELD_OUT if entry.triples else "no_triples"
+            shard.articles.append(Article(item, entry.id, None, False, "train", dropped=reason))
             continue
         graph = graph_of(entry, webnlg)
         shard.entities.update(graph.entities)

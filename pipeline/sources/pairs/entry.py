@@ -5,6 +5,8 @@ from operator import attrgetter
 
 Terms = tuple[str, str, str]
 """Subject, property and object, as the file spells them."""
+HELD_OUT = "input_held_out"
+"""In place of a split, the reason for dropping an entry."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from pathlib import Path
 from pipeline.build.articles import split_of
 from pipeline.errors import TriplepointError, printable
 from pipeline.format.corpus import SPLITS
-from pipeline.sources.pairs.entry import Entry, fields_of
+from pipeline.sources.pairs.entry import HELD_OUT, Entry, fields_of
 
 _SPLIT_NAMES = {
     "train": re.compile(r"train(?:ing)?(?:set)?"),
@@ -48,8 +48,10 @@ def divide(
 ) -> Iterator[tuple[str, Entry]]:
     """Each input with its split and all its texts, in the order of splits and then of the files.
 
-    An entry whose file and row name no split goes where an equal input went, or else by a hash of
-    its triples. The share of a split that is `taken` by files of its own goes to training.
+    An entry whose file and row name no split goes by a hash of its triples. The share of a split
+    that is `taken` by files of its own goes to training. If an equal input is named for training,
+    it joins that. If one is named for another split, it gets HELD_OUT: in training it would give
+    that input away, and beside it, it would change the user's test set.
     """
     database = scratch / "entries.sqlite"
     with closing(sqlite3.connect(database)) as db:
@@ -63,7 +65,7 @@ def divide(
         ordered = db.execute("""
             WITH placed AS (
                 SELECT rowid AS n, input, iif(alone, rowid, 0) AS alone,
-                    coalesce(named, max(named) OVER (PARTITION BY input), drawn) AS split
+                    coalesce(named, 3 * (max(named) OVER (PARTITION BY input) > 0), drawn) AS split
                 FROM entry
             ), gathered AS (
                 SELECT n, split, min(n) OVER (PARTITION BY input, split, alone) AS first FROM placed
@@ -75,7 +77,7 @@ def divide(
         for (number, _), group in groupby(ordered, itemgetter(0, 1)):
             first, *others = (Entry(*marshal.loads(row[2])) for row in group)
             texts = tuple(text for entry in (first, *others) for text in entry.texts)
-            yield SPLITS[number], replace(first, texts=texts) if others else first
+            yield (*SPLITS, HELD_OUT)[number], replace(first, texts=texts) if others else first
     database.unlink()
 
 
