@@ -33,7 +33,7 @@ PRIOR_WEIGHT = 20
 """How many inputs of a class it takes for their rate to count as much as all classes' does."""
 
 
-class Habit(NamedTuple):
+class Tally(NamedTuple):
     """How a corpus's texts treat one relation."""
 
     inputs: int
@@ -46,7 +46,7 @@ class Habit(NamedTuple):
 
 @dataclass(frozen=True)
 class Planner:
-    habits: dict[str, Habit] = field(default_factory=dict)
+    tallies: dict[str, Tally] = field(default_factory=dict)
     """By a relation's name, and by that name with a class's noun. Empty before any training."""
 
     frames: dict[str, list[str]] = field(default_factory=dict)
@@ -55,7 +55,7 @@ class Planner:
     @classmethod
     def load(cls, path: Path) -> "Planner":
         stored = json.loads(path.read_bytes())
-        return cls({key: Habit(*each) for key, each in stored["habits"].items()}, stored["frames"])
+        return cls({key: Tally(*each) for key, each in stored["tallies"].items()}, stored["frames"])
 
     @cached_property
     def learnt(self) -> Learnt:
@@ -64,7 +64,7 @@ class Planner:
     def plan(self, source: Input, facts: Facts) -> list[Description]:
         """The item with its chosen facts in order, then any other subject that has some chosen."""
         own = describe(source, source.item, self.learnt)
-        is_small = not self.habits and len(source.triples) <= SMALL_INPUT
+        is_small = not self.tallies and len(source.triples) <= SMALL_INPUT
         others = [t.subject for t in source.triples if t.subject != source.item]
         subjects = [
             own,
@@ -86,7 +86,7 @@ class Planner:
         chosen: list[Fact] = []
         for fact in self._ranked(description):
             relation, rate = fact.relation, self._rate(fact, description)
-            has_wording = relation.is_listed or relation.name in self.frames
+            has_wording = self._has_wording(fact)
             is_wanted = rate >= (LEAST_RATE if has_wording else LEAST_UNLISTED_RATE)
             is_spare = len(chosen) < (FEWEST if has_wording else 1)
             if not relation.is_detail and (is_wanted or is_spare):
@@ -118,14 +118,22 @@ class Planner:
     def _ranked(self, description: Description) -> list[Fact]:
         """From the most telling down. Equal ones keep the order of `relations.txt`."""
         return sorted(
-            description.facts, key=lambda f: (f.relation.is_detail, -self._rate(f, description))
+            description.facts,
+            key=lambda f: (
+                f.relation.is_detail,
+                not self._has_wording(f),
+                -self._rate(f, description),
+            ),
         )
+
+    def _has_wording(self, fact: Fact) -> bool:
+        return fact.relation.is_listed or fact.relation.name in self.frames
 
     def _ordered(self, facts: list[Fact], description: Description) -> list[Fact]:
         """In the order of the corpus's texts, but with the dated ones in the order of time."""
         facts = sorted(facts, key=lambda fact: fact.relation.rank)
         offsets, offset = {}, math.inf
-        for fact in reversed(facts):  # one with no habit stays before its neighbour in rank
+        for fact in reversed(facts):  # one with no tally stays before its neighbour in rank
             offsets[fact] = offset = self._offset(fact, description) or offset
         ordered = sorted(facts, key=lambda fact: (_part_of_text(fact), offsets[fact]))
         dated = [fact for fact in ordered if _is_event(fact)]
@@ -136,20 +144,20 @@ class Planner:
         """How often texts mention it. A relation that training never met is worth a mention."""
         rate = LEAST_UNLISTED_RATE
         for key in (fact.relation.name, _with_class(fact.relation.name, description)):
-            if habit := self.habits.get(key):
-                rate = (habit.mentions + PRIOR_WEIGHT * rate) / (habit.inputs + PRIOR_WEIGHT)
+            if tally := self.tallies.get(key):
+                rate = (tally.mentions + PRIOR_WEIGHT * rate) / (tally.inputs + PRIOR_WEIGHT)
         return rate
 
     def _offset(self, fact: Fact, description: Description) -> float | None:
         """How far into a text its phrase usually stands, in characters."""
         for key in (_with_class(fact.relation.name, description), fact.relation.name):
-            habit = self.habits.get(key)
-            if habit and habit.framed >= PRIOR_WEIGHT // 2:
-                return habit.offsets / habit.framed
+            tally = self.tallies.get(key)
+            if tally and tally.framed >= PRIOR_WEIGHT // 2:
+                return tally.offsets / tally.framed
         return None
 
 
-def learn_habits(texts: Iterable[tuple[Description, list[Found]]]) -> dict[str, Habit]:
+def count_mentions(texts: Iterable[tuple[Description, list[Found]]]) -> dict[str, Tally]:
     totals: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0, 0])
     for description, found in texts:
         mentions = {each.phrase.fact.relation.name: each for each in found}
@@ -160,14 +168,14 @@ def learn_habits(texts: Iterable[tuple[Description, list[Found]]]) -> dict[str, 
                 if name in mentions and mentions[name].is_framed:
                     totals[key][2] += 1
                     totals[key][3] += mentions[name].spans[0][0]
-    return {key: Habit(*counts) for key, counts in totals.items() if counts[0] > 2}
+    return {key: Tally(*counts) for key, counts in totals.items() if counts[0] > 2}
 
 
 def _part_of_text(fact: Fact) -> int:
     """First what can stand before the class's noun. A life runs from one place to the other."""
     if any(each.role == ASIDE or each.text == "{adjective} *" for each in fact.frames):
         return 0
-    return {"birth place": 1, "death place": 3}.get(fact.relation.name, 2)
+    return {"birth place": 1, "location": 1, "death place": 3}.get(fact.relation.name, 2)
 
 
 def _is_event(fact: Fact) -> bool:
@@ -183,7 +191,8 @@ def _with_class(relation: str, description: Description) -> str:
 
 def _shortened(fact: Fact) -> Fact:
     """Of several dates or amounts, which disagree, the first. Of a long list, its start."""
-    if fact.values[0].kind != values.NAME or (fact.clause.placeholder == "a" and fact.clause.after):
+    is_single = fact.values[0].kind != values.NAME and fact.relation.is_listed
+    if is_single or "{a} " in fact.clause.text:  # "has a talk format"
         return fact.only(fact.values[:1])
     if fact.clause.is_chain:
         return fact.only(_one_chain(fact.values))

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from model.planning.check import Framed, Request, framed_sentences
 from model.planning.passage import Passage, generation_of, plain_passages
-from model.planning.planner import Planner, learn_habits
+from model.planning.planner import Planner, count_mentions
 from model.planning.usage import Usage, keys_of
 from model.planning.word_check import WordCheck
 from model.planning.wordings import learn_frames
@@ -75,7 +75,7 @@ class PlannedSystem(System):
             self.planner = Planner(frames=learn_frames(texts))
         rows = spread_rows(corpus, "train", MOST_ROWS)
         found = [] if self.traits.complete_texts else list(map(self.facts_in, rows))
-        self.planner = replace(self.planner, habits=learn_habits(found))
+        self.planner = replace(self.planner, tallies=count_mentions(found))
         self._save(PLANNER, asdict(self.planner))
         if not self.checks_frames:
             self.usage = Usage.learn(

@@ -14,6 +14,7 @@ from model.planning.passage import Passage
 from model.planning.usage import Usage, keys_of
 from model.system import Generation, Word
 from pipeline.english import kinds, relations
+from pipeline.english.subject import PRONOUNS
 from pipeline.format.input import Input
 from pipeline.format.slots import InputTriple, Lexicon
 from pipeline.format.tokens import detokenise
@@ -21,7 +22,6 @@ from pipeline.text.phrases import FUNCTION_WORDS
 
 STEM = 4
 """Two words count as forms of one if they start with so many equal letters."""
-_GENDERED = {"male": ("he", "his", "him"), "female": ("she", "her", "hers")}
 _CLAIM_NOTHING = FUNCTION_WORDS - {"not", "born", "two"}
 _CAPITALISED_NOUNS = ("de", "lb")
 
@@ -113,7 +113,7 @@ class WordCheck:
 def guessed_pronouns(source: Input, language: str) -> frozenset[str]:
     """Those of "he", "she" and their forms for which the input gives no gender."""
     values = {source.label_of(triple.object).lower() for triple in source.triples}
-    guesses = (words for gender, words in _GENDERED.items() if gender not in values)
+    guesses = (words for gender, words in PRONOUNS.items() if gender not in values)
     return frozenset().union(*guesses) if language == "en" else frozenset()
 
 

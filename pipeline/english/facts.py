@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pipeline.english import kinds, merging, relations, values
 from pipeline.english.frames import Frame
 from pipeline.english.relations import Relation
-from pipeline.english.subject import Subject, nouns_of, role_of, subject_of
+from pipeline.english.subject import Subject, gender_in, nouns_of, role_of, subject_of
 from pipeline.english.values import Value, entity_value, literal_value
 from pipeline.format.input import Input
 from pipeline.format.slots import InputTriple
@@ -76,16 +76,16 @@ def describe(
         for number, triple in enumerate(source.triples, 1)
         if triple.subject == iri and triple.object != iri
     }
-    told: dict[str, list[Value]] = defaultdict(list)
+    by_role: dict[str, list[Value]] = defaultdict(list)
     for number, (triple, predicate) in own.items():
         role = role_of(predicate)
         if role and (value := _value(source, triple, role != "surname")):
-            told[role].append(value.numbered(number))
+            by_role[role].append(value.numbered(number))
     implied = {relations.implied_sort(triple.predicate, name) for triple, name in own.values()}
-    nouns, sort = nouns_of(label, _class_noun(source, iri), told, implied)
+    nouns, sort = nouns_of(label, _class_noun(source, iri), by_role, implied)
     head = kinds.head_word(nouns[0].text) if nouns else ""
-    # A person's gender shows in the pronouns.
-    for value in [*nouns, *(told["gender"] if sort == kinds.PERSON else ())]:
+    # A gender that has pronouns shows in them.
+    for value in [*nouns, *(gender_in(by_role) if sort == kinds.PERSON else ())]:
         for number in value.triples:
             del own[number]
 
@@ -97,19 +97,21 @@ def describe(
             continue
         if terms is not None and triple.object not in terms and not relation.shapes_the_text:
             skipped.add(relation)
-        elif (
-            value := _value(source, triple, relation.is_common, relation.unit)
-        ) and value.text != label:
+        elif triple.datatype and triple.object == label:
+            continue  # it only repeats the name
+        elif value := _value(source, triple, relation.is_common, relation.unit):
             value = value.numbered(number, relation.level_of(predicate))
             is_misplaced = relation.name == "location" and value.is_no_place
-            if is_misplaced or not _fitting(relation.frames, value.shape)[0]:
+            if value.is_future:
+                relation = relations.scheduled(predicate)
+            elif is_misplaced or not _fitting(relation.frames, value.shape)[0]:
                 relation = relations.from_label(predicate)
             elif relation.name == "location" and value.is_former_country:
                 # Wikidata lists every state that a town was ever in.
                 relation = relations.relation("", "former country", sort) or relation
             given.setdefault(relation, []).append(value)
     found = {relation: merging.distinct(some) for relation, some in given.items()}
-    subject = subject_of(label, sort, merging.absorbed(nouns, found), told, found)
+    subject = subject_of(label, sort, merging.absorbed(nouns, found), by_role, found)
     facts = [
         fact
         for relation, some in merging.paired(found).items()
@@ -131,7 +133,7 @@ def _value(source: Input, triple: InputTriple, common: bool, unit: str = "") -> 
     if triple.datatype:
         # WebNLG borrows DBpedia's predicates but not their units, and its numbers are decimals.
         if triple.datatype == XSD + "decimal" and triple.predicate.startswith(DBO):
-            unit = unit if unit == values.CODE else ""
+            unit = unit if unit in ("", values.CODE) else values.COUNT
         return literal_value(triple.object, triple.datatype, unit, common)
     class_ = triple.points_at != "subject" and triple.type
     noun = kinds.class_noun(source.label_of(class_)) if class_ else None
@@ -143,6 +145,8 @@ def _facts(
 ) -> list[Fact]:
     """One fact, or several if the values need different frames, as a stadium and a town do."""
     frames = (*learnt.get(relation.name, ()), *relation.frames) if learnt else relation.frames
+    if some[1:] and not relation.is_listed:  # several `readings` are no count of readings
+        frames = tuple(frame for frame in frames if frame.placeholder != "number")
     by_clause: dict[Frame | None, list[Value]] = {}
     for value in some:
         by_clause.setdefault(_fitting(frames, value.shape)[0], []).append(value)

@@ -76,6 +76,10 @@ _NOUNS = {
     ),
 }
 _SORTS = {noun: sort for sort, nouns in _NOUNS.items() for noun in nouns}
+_DEVICE = re.compile(
+    r"(?<!fashion )(?<=\w )model$|(?:media|music|audio|video|cd|dvd|record) player$|device driver$"
+    r"|(?:text|code|image) editor$|(?:package|file|window) manager$"
+)
 _AGENT = re.compile(r"\w{3,}(?:[^l]ist|alist|ician|arian|ologer|sman|swoman|maker|grapher)$")
 
 # Classes whose names are the ontology's jargon. None: the class says nothing.
@@ -100,6 +104,7 @@ _WORDINGS = {
     "royalty": "member of a royal family",
     "religious": "religious figure",
     "software": "piece of software",
+    "legislation": "piece of legislation",
     "mollusca": "mollusc",
     "bacteria": "bacterium",
     "grand prix": "Grand Prix",
@@ -137,6 +142,10 @@ def sort_of(noun: str | None) -> str:
     if not noun:
         return NONE
     word = head_word(noun)
-    if word in ("member", "figure", "piece"):  # of the military, of software
-        return _SORTS.get(noun.rpartition(" ")[2], PERSON)
+    if _DEVICE.search(noun.lower()):
+        return THING
+    if word == "piece":  # of software
+        return _SORTS.get(noun.rpartition(" ")[2], OTHER)
+    if word in ("member", "figure"):  # of the military
+        return PERSON
     return _SORTS.get(word) or (PERSON if _AGENT.match(word) else OTHER)

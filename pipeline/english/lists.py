@@ -8,7 +8,7 @@ from pipeline.english.articles import is_plural_team, takes_the, usually_takes_t
 from pipeline.english.facts import Fact
 from pipeline.english.frames import Frame
 from pipeline.english.values import Value
-from pipeline.english.words import indefinite_article, plural
+from pipeline.english.words import indefinite_article, plural, singular
 
 
 class Piece(NamedTuple):
@@ -19,7 +19,6 @@ class Piece(NamedTuple):
     value: Value | None = None
 
 
-STOP = "."
 COMMA, AND, THE = Piece(","), Piece("and"), Piece("the")
 
 
@@ -52,7 +51,7 @@ def values_in(fact: Fact, frame: Frame) -> list[Piece]:
     ]
     after = frame.after
     if frame.placeholder == "number" and fact.values[0].text == "1":
-        after = after.removesuffix("s")
+        after = singular(after)
     elif frame.placeholder == "modifier" and items[1:] and after not in ("", "food"):
         after = plural(after)
     return listed(items) + [Piece(word, fact) for word in after.split()]
@@ -64,8 +63,8 @@ def _written(value: Value, placeholder: str) -> tuple[str, str]:
         return "", value.adjective
     if placeholder in ("modifier", "year"):
         return "", value.modifier
-    if placeholder == "quote":
-        return "", f'"{value.text.removesuffix(STOP)}"'
+    if placeholder in ("quote", "flag"):
+        return "", '"' + value.text.removesuffix(".") + '"'
     if placeholder == "a":
         return indefinite_article(value.modifier), value.modifier
     if placeholder == "the":

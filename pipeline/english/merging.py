@@ -30,10 +30,8 @@ def distinct(given: list[Value]) -> list[Value]:
 
 def _states(value: Value, other: Value) -> bool:
     if other.kind == NAME:
-        return value.text == other.text or (
-            other.text in value.text
-            and (value.text.endswith(f", {other.text}") or value.text.startswith(f"{other.text}, "))
-        )
+        is_part = f", {other.text}, " in f", {value.text}, "
+        return value.text == other.text or (is_part and value.shape.level > 0)
     if value.kind == AMOUNT == other.kind:
         return value.text == other.text or _nearly_equal(value.text, other.text)
     return value.text == other.text or (other.kind == PERIOD and other.text in value.forms)
@@ -42,7 +40,13 @@ def _states(value: Value, other: Value) -> bool:
 def _nearly_equal(*amounts: str) -> bool:
     """Whether two amounts are one measurement, as converted from feet and as given in metres."""
     (a, _, unit), (b, _, other) = (text.replace(",", "").partition(" ") for text in amounts)
-    return bool(unit) and unit == other and math.isclose(float(a), float(b), rel_tol=0.01)
+    is_rounded = "." in a + b
+    return (
+        bool(unit)
+        and is_rounded
+        and unit == other
+        and math.isclose(float(a), float(b), rel_tol=0.01)
+    )
 
 
 def absorbed(nouns: list[Value], found: Grouped) -> list[Value]:
@@ -52,7 +56,7 @@ def absorbed(nouns: list[Value], found: Grouped) -> list[Value]:
     first, words = nouns[0], f" {nouns[0].text} "
     for relation, some in found.items():
         if relation.frames[-1].role == frames.MODIFIER or relation.name == "nationality":
-            stated = [v for v in some if f" {v.adjective or v.modifier} " in words]
+            stated = [v for v in some if words.startswith(f" {v.adjective or v.modifier} ")]
             first, some[:] = first.stating(*stated), [v for v in some if v not in stated]
     return [first, *nouns[1:]]
 

@@ -11,7 +11,7 @@ from pipeline.english.words import PREPOSITIONS, base_form, indefinite_article, 
 
 _MODIFIER_ORDER = ("year", "adjective", "modifier")
 
-Led = tuple[Phrase, tuple[str, ...]]
+Worded = tuple[Phrase, tuple[str, ...]]
 """A phrase, and the words that lead up to its values."""
 
 
@@ -21,7 +21,7 @@ def realise(subject: Subject, sentence: Sentence) -> list[Piece]:
     else:
         pieces = _clauses(subject, sentence.phrases, sentence.opens)
     first = pieces[0].text
-    if first.partition(" ")[0].islower():  # a name such as "eBay" keeps its spelling
+    if first != subject.name or first.startswith("the "):  # "eBay" keeps its spelling
         pieces[0] = Piece(first[0].upper() + first[1:])
     return [*pieces, Piece(".")]
 
@@ -99,13 +99,13 @@ def _verb_phrases(subject: Subject, phrases: Sequence[Phrase], many: bool) -> li
     return _joined([(phrase, lead(phrase.fact, phrase.frame.before)) for phrase in phrases])
 
 
-def _joined(phrases: Sequence[Led]) -> list[Piece]:
+def _joined(phrases: Sequence[Worded]) -> list[Piece]:
     """Coordinate phrases, and say a verb or an auxiliary that they share only once."""
     verbs = [phrase.frame.verb or phrase for phrase, _ in phrases]
     items: list[list[Piece]] = []
     for verb in (each for n, each in enumerate(verbs) if each not in verbs[:n]):
-        sharing = [led for led, own in zip(phrases, verbs, strict=True) if own == verb]
-        first, *others = sorted(sharing, key=lambda led: led[0].fact.relation.rank)
+        sharing = [each for each, own in zip(phrases, verbs, strict=True) if own == verb]
+        first, *others = sorted(sharing, key=lambda each: each[0].fact.relation.rank)
         items.append(_pieces(*first))
         for phrase, words in others:
             # "was born on 1 May 1901 in Vienna", but "plays at Elm Park and in Serie D"

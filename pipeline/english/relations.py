@@ -20,8 +20,9 @@ whose wording the other's presence allows."""
 
 # What describes a page or a record, or repeats the entity's name, and not the entity.
 _METADATA = re.compile(
-    r"wiki ?page.*|.*\b(?:thumbnail|depiction|image|logo|flag|picture|photo|signature|caption|map"
-    r"|icon|url|uri|homepage|website|webpage|template)\b.*|abstract|comment|text"
+    r"wiki ?page.*|(?:.* )?(?:thumbnail|depiction|image|logo|flag|picture|photo|signature|caption"
+    r"|map|icon|url|uri|homepage|website|webpage|template)(?: (?:size|description|link|file|alt))?"
+    r"|abstract|comment|text"
     r"|(?:pref |alt |given |family |first |last |sur)?(?:name|label)|same as|see also"
     r"|(?:is )?primary topic(?: of)?|was derived from|is defined by|page|date modified|modified"
     r"|.*main category|commons .*|described by source|different from|on focus list .*|hypernym"
@@ -30,7 +31,7 @@ _METADATA = re.compile(
 _DUBLIN_CORE_SUBJECT = "http://purl.org/dc/terms/subject"
 _DETAIL = re.compile(
     r".*\b(?:(?:long|full) name|id|ids|identifier|code|isbn|issn|isni|oclc|lcc|lccn|dcc"
-    r"|doi|sku|reference|title"
+    r"|doi|sku|version|port|badge|reference|title"
     r"|abbreviation|icd\d+|pubchem|omim|latitude|longitude|coordinates?|telephone|email)\b.*"
     r"|(?!number of).*number|type|instance of|occupation|emedicine .*|drugbank|atc .*"
     r"|gender|sex(?: or gender)?|time|.* (?:system|as of)"
@@ -120,7 +121,7 @@ def relation(predicate: str, label: str, sort: str, noun: str = "") -> Relation 
     ]
     if not fitting:
         options = frozenset(["minor"] if _DETAIL.fullmatch(key) else [])
-        unit = values.CODE if options else unit
+        unit = values.CODE if options else unit or values.COUNT * key.startswith("number of ")
         return Relation(key, own, _lexicon()[2], options, unit, is_listed=False)
     listed = max(fitting, key=lambda each: (noun in each.sorts, bool(each.sorts))).relation
     # DBpedia's ontology fixes the units. Another graph's `height` may be in any.
@@ -147,13 +148,23 @@ def _level(label: str) -> int:
     return _LEVELS.get(normal_label(label), 0)
 
 
+@lru_cache(maxsize=1 << 12)
+def scheduled(label: str) -> Relation:
+    """For a date that is still to come, of which no verb in the past tense is true."""
+    noun = normal_label(label)
+    noun = noun if noun.endswith(("date", "year", "time")) else f"{noun} date"
+    return Relation(noun, (frame(f"its {noun} is {{}}"),), _lexicon()[2], is_listed=False)
+
+
 def pairings() -> list[Pairing]:
     return _lexicon()[1]
 
 
 @cache
 def _without_unit(listed: Relation) -> Relation:
-    return listed if listed.unit in ("", values.CODE) else replace(listed, unit="")
+    return (
+        listed if listed.unit in (values.COUNT, values.CODE) else replace(listed, unit=values.COUNT)
+    )
 
 
 @cache
@@ -168,7 +179,7 @@ def _lexicon() -> tuple[dict[str, list[_Entry]], list[Pairing], int]:
         wordings, _, notes = rest.partition(" ; ")
         frames = tuple(map(frame, wordings.split(" | ")))
         options = frozenset(notes.split()) & {*_SORTS, "ended", "common", "minor", "successive"}
-        unit = "".join(set(notes.split()) - options).replace("_", " ")
+        unit = "".join(set(notes.split()) - options).replace("_", " ") or values.COUNT
         if pair := _PAIRING.fullmatch(labels):
             pairs.append(Pairing(pair[1], pair[2], pair[3], Relation(labels, frames, rank)))
             continue

@@ -28,6 +28,7 @@ class Sentence(NamedTuple):
         """Those that it states, from 1."""
         nouns = subject.nouns if self.opens else ()
         own = [number for noun in nouns for number in noun.triples]
+        own += () if self.opens else subject.gender
         return sorted(own + [number for phrase in self.phrases for number in phrase.fact.triples])
 
 

@@ -1,5 +1,6 @@
 """The entity that a text is about: what kind of thing it is, and how to refer to it again."""
 
+import datetime
 import re
 from collections.abc import Mapping, Sequence, Set
 from functools import lru_cache
@@ -17,7 +18,7 @@ MOST_NOUNS = 3
 LAST_LIVING_BIRTH_YEAR = 1910
 """Somebody with a date before it is described in the past tense, even with no date of death."""
 
-Told = Mapping[str, Sequence[Value]]
+ByRole = Mapping[str, Sequence[Value]]
 """The values of the predicates that tell about the subject as a whole, by their role."""
 
 _ROLES = {
@@ -29,10 +30,12 @@ _ROLES = {
     **dict.fromkeys(("gender", "sex or gender", "sex"), "gender"),
     **dict.fromkeys(("surname", "family name", "last name"), "surname"),
 }
-_PRONOUNS = {"male": ("he", "his"), "female": ("she", "her")}
+PRONOUNS = {"male": ("he", "his", "him"), "female": ("she", "her", "hers")}
 _VAGUE = word_set("person place settlement organisation organization work event building product")
 # An occupation such as "acting" or "interior design" is no noun for a person.
-_JOB = re.compile(r"(?:er|or|ist|ian|[ae]nt|man|eur|ete|ot|ess|ect|ee|spy|nun|monk)$")
+_JOB = re.compile(
+    r"(?!soccer|theater|business|chess|water)\w*(?:er|or|ist|ian|ant|[^m]ent|man|eur|ete|ot|ess|ect|ee|spy|nun|monk)$"
+)
 # Things whose names take "the": "the Ford Escort", "the Rhine".
 _MODELS = word_set(
     "aircraft airliner helicopter automobile car locomotive weapon gun rifle pistol missile tank "
@@ -53,7 +56,8 @@ _NO_SURNAME = re.compile(
     r"\b(?:of|the|The|El|al|bin|ibn|van|Van|von|"
     r"[dD][aei]|[dD]el(?:la)?|[lL][ae]|der|[IVX]+$|Jr|Sr)\b|-[a-z]"
     r"|^(?:King|Queen|Prince|Princess|Emperor|Empress|Pope|Saint|Lady|Lord|Big|Lil|Little|DJ|MC"
-    r"|Kim|Park|Lee|Choi|Li|Wang|Zhang|Liu|Chen|Yang|Huang|Zhao|Wu|Zhou|Xu|Yu|Sun|Lin|Nguy\w+) "
+    r"|Kim|Park|Mao|Deng|Xi|Lee|"
+    r"Choi|Li|Wang|Zhang|Liu|Chen|Yang|Huang|Zhao|Wu|Zhou|Xu|Yu|Sun|Lin|Nguy\w+) "
 )
 # The listed relations that say nothing on whether their subject is a person.
 _OF_ANYBODY = frozenset(["nationality", "award", "known for", "height", "weight", "alias", "team"])
@@ -71,6 +75,8 @@ class Subject(NamedTuple):
     is_past: bool
     is_plural: bool
     """Whether its name is, as a team's may be. Its pronoun never is."""
+    gender: tuple[int, ...] = ()
+    """The triple that its pronoun states, if any."""
 
 
 @lru_cache(maxsize=1 << 12)
@@ -78,8 +84,13 @@ def role_of(predicate_label: str) -> str | None:
     return _ROLES.get(normal_label(predicate_label))
 
 
+def gender_in(by_role: ByRole) -> list[Value]:
+    """The subject's gender, if it is one that tells which pronouns to use."""
+    return [value for value in by_role["gender"][:1] if value.text.lower() in PRONOUNS]
+
+
 def nouns_of(
-    label: str, noun: str | None, told: Told, implied: Set[str | None]
+    label: str, noun: str | None, by_role: ByRole, implied: Set[str | None]
 ) -> tuple[list[Value], str]:
     """The most telling nouns that the class, the label and the triples give, and their sort.
 
@@ -92,14 +103,14 @@ def nouns_of(
         noun, sort = None, kinds.PERSON  # a film is not born
     head = kinds.head_word(noun or "")
     # DBpedia gives "Mathematician" as a field, too.
-    fields = [v for v in told["field"] if sort == kinds.PERSON == kinds.sort_of(v.text)]
-    jobs = list(filter(_is_job, [*told["occupation"], *fields]))
+    fields = [v for v in by_role["field"] if sort == kinds.PERSON == kinds.sort_of(v.text)]
+    jobs = list(filter(_is_job, [*by_role["occupation"], *fields]))
     if jobs and sort in (kinds.PERSON, kinds.NONE):
         distinct = {kinds.head_word(job.text): job for job in reversed(jobs)}
         return [job for job in jobs if job in distinct.values()][:MOST_NOUNS], kinds.PERSON
-    offered = [*told["type"], *(told["genre"] if noun == "book" else ())]
+    offered = [*by_role["type"], *(by_role["genre"] if noun == "book" else ())]
     if not noun or noun in _VAGUE:
-        offered += [value for value in told["description"] if _DESCRIPTION.fullmatch(value.text)]
+        offered += [value for value in by_role["description"] if _DESCRIPTION.fullmatch(value.text)]
         bracket = label[len(without_bracket(label)) :].strip(" ()")
         offered += [_noun(common_noun(bracket))] if bracket.rpartition(" ")[2].islower() else []
     for value in offered:
@@ -121,7 +132,7 @@ def _noun(text: str) -> Value:
 def _is_job(value: Value) -> bool:
     word = kinds.head_word(value.text)
     is_job = kinds.sort_of(word) == kinds.PERSON or (
-        kinds.sort_of(word) == kinds.OTHER and _JOB.search(word)
+        kinds.sort_of(word) == kinds.OTHER and _JOB.match(word)
     )
     return bool(is_job) and value.kind == NAME and word in value.text and word != "military"
 
@@ -145,7 +156,7 @@ def _likely_sort(label: str, implied: Set[str | None]) -> str:
 
 
 def subject_of(
-    label: str, sort: str, nouns: Sequence[Value], told: Told, found: Grouped
+    label: str, sort: str, nouns: Sequence[Value], by_role: ByRole, found: Grouped
 ) -> Subject:
     name = without_bracket(label)
     short, _, region = name.partition(", ")
@@ -165,11 +176,15 @@ def subject_of(
         pronouns = f"the {noun}", f"the {noun}'s"
     elif sort == kinds.PERSON or (sort == kinds.NONE and _may_be_person(name, found)):
         pronouns = _personal_pronouns(
-            name, told, is_surnamed=sort == kinds.PERSON and noun != "character"
+            name, by_role, is_surnamed=sort == kinds.PERSON and noun != "character"
         )
     else:
         pronouns = "it", "its"
-    return Subject(name, sort, nouns, *pronouns, _has_ended(found, sort), is_plural)
+    gender = [v for v in gender_in(by_role) if pronouns[0] in PRONOUNS[v.text.lower()]]
+    is_past = _has_ended(found, sort) or (sort == kinds.EVENT and _is_past_year(label[:4]))
+    return Subject(
+        name, sort, nouns, *pronouns, is_past, is_plural, gender[0].triples if gender else ()
+    )
 
 
 def _has_article(name: str, sort: str, noun: str) -> bool:
@@ -187,11 +202,13 @@ def _may_be_person(name: str, found: Grouped) -> bool:
     return bool(is_name) and not is_thing and kinds.sort_of(name) in (kinds.OTHER, kinds.PERSON)
 
 
-def _personal_pronouns(name: str, told: Told, is_surnamed: bool) -> tuple[str, str]:
+def _personal_pronouns(name: str, by_role: ByRole, is_surnamed: bool) -> tuple[str, str]:
     """With no gender in the input, "he" or "she" would be a guess."""
-    gender, surname = (told[role][0].text if told[role] else "" for role in ("gender", "surname"))
-    if gender.lower() in _PRONOUNS:
-        return _PRONOUNS[gender.lower()]
+    gender, surname = (
+        by_role[role][0].text if by_role[role] else "" for role in ("gender", "surname")
+    )
+    if gender.lower() in PRONOUNS:
+        return PRONOUNS[gender.lower()][:2]
     if surname and surname in name:
         name = surname
     elif is_surnamed and (match := _PERSONAL_NAME.fullmatch(name)) and not _NO_SURNAME.search(name):
@@ -201,7 +218,9 @@ def _personal_pronouns(name: str, told: Told, is_surnamed: bool) -> tuple[str, s
 
 def _has_ended(found: Grouped, sort: str) -> bool:
     years = {
-        r.name: some[0].modifier for r, some in found.items() if some and some[0].shape.has_year
+        r.name: some[0].modifier
+        for r, some in found.items()
+        if r.is_listed and some and some[0].shape.has_year
     }
     if sort == kinds.PERSON and any(map(_is_long_ago, years.values())):
         return True
@@ -211,6 +230,10 @@ def _has_ended(found: Grouped, sort: str) -> bool:
         "ended" in relation.options and not (is_open and relation.name == "active years end year")
         for relation in found
     )
+
+
+def _is_past_year(text: str) -> bool:
+    return text.isdecimal() and 1000 < int(text) < datetime.date.today().year
 
 
 def _is_long_ago(year: str) -> bool:

@@ -1,5 +1,6 @@
 """The object of a triple as English writes it: a name, a date, or a number with its unit."""
 
+import datetime
 import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -7,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pipeline.english import kinds
-from pipeline.english.words import DEMONYMS, PREPOSITIONS, REGIONS, common_noun, label_words, plural
+from pipeline.english.words import DEMONYMS, PREPOSITIONS, STATES, common_noun, label_words, plural
 from pipeline.format import literals
 from pipeline.format.tokens import NUMBER, YEAR
 from pipeline.languages import MONTHS
@@ -21,6 +22,8 @@ SETTLEMENT, COUNTY, REGION, COUNTRY, CONTINENT = 1, 2, 3, 4, 5
 
 CODE = "code"
 """The unit of a number that counts nothing, so that its digits stay as they are."""
+COUNT = "count"
+"""The unit of a number that is known to count something, which its frame names."""
 LONGEST_NAME = 120
 
 _DEBRIS = re.compile(
@@ -32,6 +35,7 @@ _DEBRIS = re.compile(
 _OPAQUE_IRI = re.compile(r"__\d+$|/Special:FilePath/")
 _IDENTIFIER = re.compile(r"[QP]\d+|[0-9a-f-]{20,}")
 _WRITTEN_DATE = re.compile(rf"(?:(\d\d?) )?(?:{'|'.join(MONTHS)}) (?:(\d\d?),? )?\d{{4}}")
+_DURATION = re.compile(r"P(?=T?\d)(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?)?")
 _GENERIC_HEAD = re.compile(
     r"(?<!^world)(?<!^dance)(?<!age)(?<!^country) music$|(?: (?:film|(?:video )?game"
     r"|novel|television|architecture"
@@ -67,6 +71,8 @@ class Shape(NamedTuple):
     has_adjective: bool = False
     has_year: bool = False
     has_modifier: bool = False
+    is_agent: bool = False
+    """Whether it is a noun for a person, as "Independent politician" is, and so no name."""
 
 
 @dataclass(slots=True)
@@ -91,7 +97,14 @@ class Value:
     def is_no_place(self) -> bool:
         """Whether its class or its name shows a person, a work or an organisation."""
         is_other = self.sort in (kinds.PERSON, kinds.WORK, kinds.GROUP)
-        return not self.adjective and (is_other or self.text.endswith((" Authority", " Company")))
+        return not self.adjective and (
+            is_other or self.text.islower() or self.text.endswith((" Authority", " Company"))
+        )
+
+    @property
+    def is_future(self) -> bool:
+        year = self.modifier if self.shape.has_year else ""
+        return year.isdecimal() and int(year) > datetime.date.today().year
 
     @property
     def is_former_country(self) -> bool:
@@ -100,13 +113,14 @@ class Value:
     def may_lie_in(self, other: "Value") -> bool:
         """False for "Paducah, Kentucky" and "Illinois": a place may straddle two states."""
         region = self.text.partition(", ")[2].rpartition(", ")[2]
-        return region not in REGIONS or other.shape.level > REGION or other.text.endswith(region)
+        return region not in STATES or other.shape.level > REGION or other.text.endswith(region)
 
     def numbered(self, triple: int, level: int = 0) -> "Value":
         """As the object of this triple, whose predicate may tell what level of place it is."""
         shape = self.shape
         is_open = self.sort in (kinds.NONE, kinds.PLACE) and shape.level not in (COUNTY, COUNTRY)
         is_open &= not (self.adjective and not shape.level)  # "Austrians" is no place
+        is_open &= bool(shape.level) or not self.text.endswith(("ish", "ese", "ian"))
         if level and is_open and shape.kind == NAME and (level > COUNTY or not shape.level):
             shape = shape._replace(level=level, is_venue=False)
         return Value(
@@ -151,6 +165,9 @@ def literal_value(literal: str, datatype: str, unit: str, common: bool) -> Value
     if date := _WRITTEN_DATE.fullmatch(text):
         shape = Shape(DATE if any(date.groups()) else PERIOD, has_year=True)
         return Value(text, shape, (text,), modifier=text[-4:])
+    if duration := _DURATION.fullmatch(text):
+        parts = zip(duration.groups(), ("days", "hours", "minutes", "seconds"), strict=True)
+        text = " ".join(_amount(Decimal(number), name) for number, name in parts if number)
     name = text.lstrip("*• ").strip('"“”')
     return _name(name, name, None, common) if name.count("(") == name.count(")") else None
 
@@ -159,7 +176,7 @@ def _name(label: str, name: str, noun: str | None, common: bool) -> Value | None
     if len(name) > LONGEST_NAME or _DEBRIS.search(name):
         return None
     sort, word = kinds.sort_of(noun), kinds.head_word(noun or "")
-    is_name = label in DEMONYMS or label in REGIONS or name.count(" ") > 2
+    is_name = label in DEMONYMS or label in STATES or name.count(" ") > 2
     text = common_noun(name) if common and not is_name else name
     modifier = _GENERIC_HEAD.sub("", text) if " " in text else text
     adjective = DEMONYMS.get(label) or _ADJECTIVES.get(name, "")
@@ -172,20 +189,21 @@ def _name(label: str, name: str, noun: str | None, common: bool) -> Value | None
     is_venue |= name.startswith(("Stad", "Estad", "Estád")) or words[-1].endswith("stadion")
     # DBpedia's classes of stadiums are often wrong, so the name decides.
     level = 0 if is_venue and (level != SETTLEMENT or ", " not in name) else level
+    is_agent = kinds.sort_of(name) == kinds.PERSON and name.rpartition(" ")[2].islower()
     shape = Shape(
-        NAME, level, is_venue and not level, bool(adjective), False, _can_modify(modifier)
+        NAME, level, is_venue and not level, bool(adjective), False, _can_modify(modifier), is_agent
     )
     return Value(text, shape, forms, sort, adjective, modifier)
 
 
 def _can_modify(phrase: str) -> bool:
-    """ "Comedy" can stand before a noun; "film of a novel" and "American sitcom" cannot."""
+    """True of "comedy", but not of "film of a novel" or "American sitcom"."""
     first, *others = phrase.split() or [""]
     return PREPOSITIONS.isdisjoint(others) and not (others and first in _ADJECTIVES)
 
 
 def _level(label: str, words: list[str], class_word: str) -> int:
-    if label in REGIONS:
+    if label in STATES:
         return REGION
     if label in DEMONYMS:
         return COUNTRY
@@ -211,8 +229,8 @@ def _unit_name(datatype: str) -> str:
 
 def _amount(number: Decimal, unit: str) -> str:
     """A measurement is rounded to four digits, since most were converted from another unit."""
-    if not unit:  # what may be a year takes no comma
-        return f"{number.normalize():{'' if 1900 <= number <= 2100 else ','}f}"
+    if unit in ("", COUNT):  # what may be a year or a port takes no comma
+        return f"{number.normalize():{',' if unit or abs(number) >= 10_000 else ''}f}"
     for least, factor, larger in _LARGER_UNITS.get(unit, ()):
         if abs(number) >= least:
             number, unit = number / factor, larger

@@ -22,7 +22,7 @@ def _entries(file: str) -> list[str]:
     return re.split("; |\n", Path(__file__).with_name(file).read_text("utf-8").strip())
 
 
-REGIONS = frozenset(_entries("regions.txt"))
+STATES = frozenset(_entries("states.txt"))
 """States and provinces that graphs often name with no class, or with a town's."""
 DEMONYMS = dict(entry.split(":") for entry in _entries("countries.txt"))
 """Each country's adjective, which is empty where none is in common use."""
@@ -83,6 +83,11 @@ def plural(phrase: str) -> str:
     elif not is_plural(word) and word != "series":
         word += "es" if word.endswith(("s", "x", "ch", "sh")) else "s"
     return start + space + word + rest
+
+
+def singular(phrase: str) -> str:
+    irregular = {many: one for one, many in _IRREGULAR_PLURALS.items()}
+    return irregular.get(phrase) or re.sub("(?<=..)ies$", "y", phrase).removesuffix("s")
 
 
 def base_form(verb: str) -> str:

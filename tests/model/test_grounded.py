@@ -78,7 +78,8 @@ def test_it_says_its_plan_and_no_name_or_number_that_the_input_lacks(run, rows):
     for each, generation in zip(Input.all_of(rows), generations, strict=True):
         evidence, text = Evidence.of(each, run.lexicon), Wording(generation.text)
         assert count_unsupported(text, evidence)[0] == 0, generation.text
-        assert generation.said == sorted(run.model.planner.plan(each, None)[0].triples)
+        [plan] = run.model.planner.plan(each, None)
+        assert sorted({*generation.said} - {*plan.subject.gender}) == sorted(plan.triples)
     assert sum(g.fallbacks for g in generations) < 0.1 * sum(g.sentences for g in generations)
 
 

@@ -67,8 +67,8 @@ CASES = {
         "Elm High is a public school. Its type is mixed-sex education.",
     ),
     "a match": (
-        ("2031 Elm Cup Final", "FootballMatch", "date 2031-05-04; location Elm:City"),
-        "The 2031 Elm Cup Final was a football match. It took place in Elm on 4 May 2031.",
+        ("2001 Elm Cup Final", "FootballMatch", "date 2001-05-04; location Elm:City"),
+        "The 2001 Elm Cup Final was a football match. It took place in Elm on 4 May 2001.",
     ),
     "a town is not in a state that is gone": (
         ("Kiel", "City", "country Kingdom of Prussia; country Germany"),
@@ -81,6 +81,26 @@ CASES = {
     "a town is not put in another state": (
         ("WKYX", "RadioStation", "city Paducah, Kentucky; state Illinois"),
         "WKYX is a radio station in Paducah, Kentucky, and in Illinois.",
+    ),
+    "nothing has happened on a date to come": (
+        ("Elm Expo", "Event", "date 2999-05-04; location Elm:City"),
+        "The Elm Expo is an event. It takes place in Elm. Its date is 4 May 2999.",
+    ),
+    "verbs in the past, and flags that are verbs": (
+        ("Nordwind", "Company", ":acquired Initech; :requiresLogin false; :lang 'no'"),
+        'Nordwind is a company. It acquired Initech. It does not require login. Its lang is "no".',
+    ),
+    "an activity is no noun for a person": (
+        ("Ada Vale", "Painter", "occupation Entertainment"),
+        "Ada Vale is a painter. Vale's occupation is entertainment.",
+    ),
+    "a son is not his father": (
+        ("Ada Vale", "Painter", "child Jo Roe; child Jo Roe, Jr."),
+        "Ada Vale is a painter. Vale's children are Jo Roe and Jo Roe, Jr.",
+    ),
+    "a model that is no person": (
+        ("Bert Large", "LanguageModel", "developer Nordwind"),
+        "Bert Large is a language model. It was developed by Nordwind.",
     ),
     "page metadata": (
         ("Elm", "Fern", "thumbnail Elm.jpg; wikiPageID 77; wikiPageWikiLink Ash; abstract 'Hi'"),

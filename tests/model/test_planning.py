@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from model.planning.planner import Planner, learn_habits
+from model.planning.planner import Planner, count_mentions
 from model.planning.usage import Usage
 from model.planning.wordings import learn_frames
 from model.system import Generation, Word
@@ -112,7 +112,7 @@ def test_the_planner_follows_the_corpus_s_choice_and_order():
     facts = "owner Odo Fair; architect Al Roe; operator Di Poe; designer Bo Finch; founder Cy Dale"
     description = describe(source("Elm Hall", "Building", facts))
     text = "Elm Hall is operated by Di Poe, was founded by Cy Dale and is owned by Odo Fair."
-    planner = Planner(learn_habits([(description, find_facts(text, description))] * 99))
+    planner = Planner(count_mentions([(description, find_facts(text, description))] * 99))
     [plan] = planner.plan(source("Ash Hall", "Building", facts), None)
     assert [fact.relation.name for fact in plan.facts] == ["operator", "founder", "owner"]
 

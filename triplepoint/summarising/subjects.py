@@ -3,6 +3,7 @@
 from difflib import get_close_matches
 from itertools import islice
 
+from model.planning.system import has_supported_text
 from model.run import Run
 from pipeline.errors import TriplepointError, printable
 from pipeline.format.slots import Triple
@@ -22,7 +23,9 @@ _MOST_COMPARED = 10_000
 
 def graph_for(run: Run, store: Store) -> Graph:
     lexicon = run.lexicon
-    known = lexicon.predicates or _in_vocabulary(run)
+    # Frames go by labels. Another graph's `length` must not take the sense and unit of DBpedia's.
+    goes_by_labels = run.model.plans and has_supported_text(run.record.traits)
+    known = () if goes_by_labels else lexicon.predicates or _in_vocabulary(run)
     # A model that does not plan has learnt from triples with nothing to say, such as a home page.
     verbatim = () if run.model.plans else lexicon.predicates or ()
     return Graph(store, run.record.traits.language, lexicon.classes, known, verbatim)

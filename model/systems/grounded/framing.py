@@ -30,16 +30,16 @@ COLUMNS = pa.schema(map(EXAMPLE.field, (*INPUT_COLUMNS, "target")))
 STOP = "."
 
 Outline = tuple[str, str, tuple[tuple[str, str, str], ...]]
-"""All that the network reads of a request: the subject's sort and noun, and each fact's look."""
+"""All that the network reads: the subject's sort and noun, and each fact's features."""
 
 
 def outline(description: Description, opens: bool) -> Outline:
     subject, facts = description
     noun = (subject.nouns[0].text if subject.nouns else "(no class)") if opens else "(goes on)"
-    return subject.sort, noun, tuple(map(_look, facts))
+    return subject.sort, noun, tuple(map(_features, facts))
 
 
-def _look(fact: Fact) -> tuple[str, str, str]:
+def _features(fact: Fact) -> tuple[str, str, str]:
     """Its relation, the frames that fit it, and the kind and number of its values."""
     size = "many" if len(fact.values) > 1 else "one"
     return (
@@ -52,12 +52,12 @@ def _look(fact: Fact) -> tuple[str, str, str]:
 def rows_of(outlines: Sequence[Outline], q: int, targets: Sequence[list[str]] = ()) -> pa.Table:
     """Outlines in a corpus's columns, with a triple for each fact."""
     rows = []
-    for index, (sort, noun, looks) in enumerate(outlines):
+    for index, (sort, noun, features) in enumerate(outlines):
         triples = [
             InputTriple(ITEM, relation, str(n), None, "object", frames, ITEM, kind)
-            for n, (relation, frames, kind) in enumerate(looks)
+            for n, (relation, frames, kind) in enumerate(features)
         ]
-        slots = [slot for n in range(len(looks)) for slot in (f"fact {n}", *[None] * (q - 1))]
+        slots = [slot for n in range(len(features)) for slot in (f"fact {n}", *[None] * (q - 1))]
         row: dict[str, Any] = {"item": ITEM, "label": sort, "type": noun}
         rows.append(
             row | {"triples": triples, "slots": slots, "target": targets[index] if targets else []}
