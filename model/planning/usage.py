@@ -130,9 +130,11 @@ def _cues(counts: Counts, reworded: dict[str, int]) -> dict[str, frozenset[str]]
     own = _grouped(link for link, count in counts.items() if count >= CUE_SHARE * totals[link[1]])
     cues = {}
     for pair, texts in reworded.items():
-        cues[pair] = own.get(pair, frozenset())
+        least = max(3, LEAST_SHARE * texts)
+        cues[pair] = frozenset(w for w in own.get(pair, ()) if counts[pair, w] >= least)
         if sum(counts[pair, word] for word in cues[pair]) < texts / 2:
-            cues[pair] |= own.get(pair.partition("\t")[0], frozenset())
+            predicate = pair.partition("\t")[0]
+            cues[pair] |= {w for w in own.get(predicate, ()) if counts[predicate, w] >= least}
     return cues
 
 
