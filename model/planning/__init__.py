@@ -5,6 +5,7 @@
     wordings    the frames that a corpus teaches
     check       reads a candidate back into frames
     word_check  checks one in a corpus's own wording, by the words that `usage` has learnt
+    roles       signs of the right names in wrong relations
     passage     checked sentences, and `plain`'s own
 
 Nothing here imports torch.

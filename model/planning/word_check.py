@@ -1,6 +1,6 @@
 """The check on text in a corpus's own wording, which has no frames to be read back into.
 
-It goes word by word, so it cannot see two values that have changed roles.
+It goes word by word, so it sees two values that have changed roles only in the plainest cases.
 """
 
 import re
@@ -11,13 +11,14 @@ from dataclasses import replace
 from model.inputs.evidence import WORD, Evidence, Wording, fold, folded_words
 from model.planning.check import Request
 from model.planning.passage import Passage
+from model.planning.roles import has_wrong_role
 from model.planning.usage import Usage, keys_of
 from model.system import Generation, Word
 from pipeline.english import kinds, relations
 from pipeline.english.subject import PRONOUNS
 from pipeline.format.input import Input
 from pipeline.format.slots import InputTriple, Lexicon
-from pipeline.format.tokens import detokenise
+from pipeline.format.tokens import ITEM, detokenise
 from pipeline.text.phrases import FUNCTION_WORDS
 
 STEM = 4
@@ -58,7 +59,14 @@ class WordCheck:
             is_new = any(n not in surely_done or uses[triples[n].object] > 1 for n in said)
             is_guess = not said.union(done).issuperset(mentioned)
             is_fragment = len(words) < 3
-            if not is_new or is_fragment or is_guess or _loops(text) or self._has_stray_word(text):
+            if (
+                not is_new
+                or is_fragment
+                or is_guess
+                or _loops(text)
+                or self._has_wrong_role(words)
+                or self._has_stray_word(text)
+            ):
                 break
             done |= said
             surely_done |= {n for n in said if not self._is_within_another(triples[n].object, here)}
@@ -85,6 +93,15 @@ class WordCheck:
         if self.source.triples[index].predicate not in self.unfamiliar:
             return True
         return any(word[:STEM] in self.own_stems[index] for word in text.words)
+
+    def _has_wrong_role(self, words: list[Word]) -> bool:
+        terms = [
+            self.source.slot(word.slot).term
+            if word.slot
+            else self.source.item * (word.token == ITEM)
+            for word in words
+        ]
+        return has_wrong_role([word.text for word in words], terms, self.source)
 
     def _has_stray_word(self, text: Wording) -> bool:
         for index, written in enumerate(WORD.findall(text.text)):
@@ -129,7 +146,11 @@ def _stems(source: Input, triple: InputTriple) -> frozenset[str]:
 
 def _loops(text: Wording) -> bool:
     """Whether a few words come three times running. "New York, New York" may come twice."""
-    return bool(re.search(r"( \S+(?: \S+){0,3}?)\1\1 ", f" {' '.join(text.words)} "))
+    return bool(
+        re.search(
+            r"( \S+(?: \S+){0,3}?)\1\1 |( (?:is|was|and|of|not))\2 ", f" {' '.join(text.words)} "
+        )
+    )
 
 
 def _sentences(words: list[Word]) -> Iterator[list[Word]]:

@@ -10,6 +10,7 @@ pytest.importorskip("ctranslate2")
 
 import torch
 
+from model.planning.roles import drops_a_head_word, has_wrong_role
 from model.run import Run, train
 from model.systems.pretrained.batches import TokenisedPairs
 from model.systems.pretrained.consensus import by_consensus
@@ -19,7 +20,6 @@ from model.systems.pretrained.mending import mended
 from model.systems.pretrained.network import Network
 from model.systems.pretrained.ordering import Ordering
 from model.systems.pretrained.pairs import Pair, read_pairs
-from model.systems.pretrained.roles import drops_a_head_word, has_wrong_role
 from model.systems.pretrained.settings import PRESETS
 from model.systems.pretrained.spelling import Speller, restore
 from model.systems.pretrained.words import WordSplitter

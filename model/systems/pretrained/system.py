@@ -12,6 +12,7 @@ from model.backbones import require_extra
 from model.inputs.triple_labels import Labels, labels_of
 from model.planning.check import Request
 from model.planning.passage import Passage
+from model.planning.roles import calls_a_person_it, drops_a_head_word, has_wrong_role
 from model.planning.system import Candidate, PlannedSystem
 from model.planning.word_check import guessed_pronouns
 from model.system import Facts, Generation, Outcome
@@ -19,7 +20,6 @@ from model.systems.pretrained.consensus import by_consensus
 from model.systems.pretrained.linearisation import linearise, spelt_plainly
 from model.systems.pretrained.ordering import Ordering
 from model.systems.pretrained.pairs import class_of, read_pairs
-from model.systems.pretrained.roles import calls_a_person_it, drops_a_head_word, has_wrong_role
 from model.systems.pretrained.settings import PRESETS, UNUSED, PretrainedSettings
 from model.systems.pretrained.words import WordSplitter
 from model.systems.pretrained.writer import BACKBONE, WRITER, Draft, Writer
