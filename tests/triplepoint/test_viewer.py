@@ -264,3 +264,17 @@ def test_pasted_text_is_never_taken_for_a_files_name(small):
     client = create_app(open_corpus(small)).test_client()
     answer = client.post("/api/pasted", json={"text": str(small), "entity": None, "only": None})
     assert "Line 1 is not a triple" in answer.json["error"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Subject\tPredicate\tObject\r\n[REC]\tpet\tRex\r\n",
+        "| subject | predicate | object |\n|---|:--|---|\n| [REC] | pet | Rex |",
+        "# who | what | which\n[REC] | pet | Rex\n\n[REC] | pet | Rex",
+    ],
+)
+def test_a_pasted_tables_heading_comments_and_repeats_are_no_facts(small, text):
+    client = create_app(open_corpus(small)).test_client()
+    answer = client.post("/api/pasted", json={"text": text, "entity": None, "only": [1]}).json
+    assert (answer["facts"], answer["said"]) == ([["[REC]", "pet", "Rex"]], [1])

@@ -55,6 +55,7 @@ def test_back_undoes_a_filter_and_a_whole_search(visit, demo_corpus):
 
 def test_fast_paging_loses_no_key(visit, demo_corpus):
     page = visit(demo_corpus)
+    expect(page.locator(".pager")).to_be_visible()
     for key in "j" * 58 + "kk":
         page.keyboard.press(key)
     expect(page.locator(".pager span")).to_contain_text("57 of")

@@ -17,8 +17,13 @@ from triplepoint.web.viewer.trace import pieces, traced
 MOST_TRIPLES = 1000
 MOST_ENTITIES = 200
 
-_COLUMNS = re.compile(r"\s*[|\t]\s*")
-_RDF = re.compile(r"\s*(?:[@<#\[{]|_:|(?:prefix|base)\s)|.*\.\s*$", re.I)
+_COLUMNS = re.compile(r"(?<!\s)\s*[|\t]\s*")
+_JSON = re.compile(r"\{|\[\s*\{")
+_TURTLE = re.compile(r"\[|_:|(?:prefix|base)\s|.*\.$", re.I)
+_NO_FACT = re.compile(
+    r"[\s|:-]*|#+\s.*|#[^|\t]*|\W*subject\W+(predicate|property)\W+object\W*", re.I
+)
+"""A blank line, a comment, or a table's heading or rule."""
 
 
 def write_about(
@@ -74,15 +79,16 @@ def write_about(
 def _source(text: str) -> tuple[Any, str | None]:
     """What `summarise` takes, and its format. It is never a string, which would name a file."""
     text = text.encode(errors="replace").decode("utf-8-sig").strip()
-    if not text:
+    numbered = enumerate(map(str.strip, text.split("\n")), 1)
+    lines = {number: line for number, line in numbered if not _NO_FACT.fullmatch(line)}
+    first = next(iter(lines.values()), "")
+    if not first:
         raise TriplepointError("Paste some triples first.")
-    first = text.partition("\n")[0]
-    if not _RDF.match(first) or (_COLUMNS.search(first) and first[0] not in "@<#[{"):
-        return [
-            _triple(line, n) for n, line in enumerate(text.split("\n"), 1) if line.strip()
-        ], None
+    is_markup = first[0] in "@<" or _JSON.match(text)
+    if not is_markup and (len(_COLUMNS.split(first)) > 2 or not _TURTLE.match(first)):
+        return list(dict.fromkeys(_triple(line, number) for number, line in lines.items())), None
     format_ = "turtle"
-    if re.match(r"\{|\[\s*\{", text):
+    if _JSON.match(text):
         format_ = "json-ld"
     elif re.match(r"<\?xml|<rdf:RDF", text):
         # Pasted text is decoded already, whatever encoding it declares.
@@ -92,11 +98,11 @@ def _source(text: str) -> tuple[Any, str | None]:
     return file, format_
 
 
-def _triple(line: str, number: int) -> list[str]:
-    parts = _COLUMNS.split(line.strip().strip("|").strip(), 2)
+def _triple(line: str, number: int) -> tuple[str, ...]:
+    parts = _COLUMNS.split(line.strip("|").strip(), 2)
     if len(parts) < 3 or not all(parts):
         raise TriplepointError(
             f"Line {number} is not a triple. Write it as subject | predicate | object, or paste "
             "Turtle with its @prefix lines."
         )
-    return parts
+    return tuple(parts)
