@@ -3,7 +3,9 @@
 import csv
 import json
 import random
+import shutil
 from collections import Counter
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -13,6 +15,7 @@ from scipy import stats
 from typer.testing import CliRunner
 
 from pipeline.errors import TriplepointError
+from pipeline.format.corpus import Manifest
 from tests.triplepoint.studies import expected_means, new_study, true_answer, write_outputs
 from triplepoint import open_corpus
 from triplepoint.cli import app
@@ -76,6 +79,9 @@ def test_drafted_gold_passes_the_truth_and_fails_the_lazy(demo_corpus, tmp_path)
                 text = gold.question.texts[0]
                 said = [int(f" {fact[2]}." in text) for fact in gold.question.facts]
                 assert said == gold.answer
+            if task == Task.CONTRADICTION:
+                facts = zip(gold.question.facts, gold.answer, strict=True)
+                assert all(fact[2][0].isdigit() for fact, is_false in facts if is_false)
 
 
 @pytest.mark.parametrize(
@@ -154,19 +160,59 @@ def test_equal_texts_tie_and_a_split_vote_is_no_majority(demo_corpus, tmp_path):
     made = Study.load(new_study(demo_corpus, tmp_path, {"a": "X", "b": "X", "c": "Y"}, inputs=1))
     ranking = dict(made.questions_on(Task.FLUENCY, 0))["a"]
     answers = {ranking.id: [[1 if text.startswith("Y") else 2 for text in ranking.texts]]}
-    assert judge_task(made, Task.FLUENCY, answers).scores == {"a": [2.5], "b": [2.5], "c": [1]}
+    scores = judge_task(made, Task.FLUENCY, answers).scores
+    assert scores == {"a": {0: 2.5}, "b": {0: 2.5}, "c": {0: 1}}
     words = dict(made.questions_on(Task.UNSUPPORTED, 0))["a"]
     scores = judge_task(made, Task.UNSUPPORTED, {words.id: [[1, 1], [1, 0]]}).scores
-    assert scores == {"a": [50], "b": [50]}
+    assert scores == {"a": {0: 50}, "b": {0: 50}}
 
 
 def test_the_statistics_are_the_textbook_ones():
     a, b = [1.0, 2, 3, 4], [3.0, 5, 5, 8]
     units = [[0, 0], [1, 1], [0, 1], [0, 0], [1]]
-    figures = Criterion("nominal", {"a": a, "b": b}, units).figures()
+    figures = Criterion(
+        "nominal", {"a": dict(enumerate(a)), "b": dict(enumerate(b))}, units
+    ).figures()
     assert figures["systems"]["a"]["interval"] == pytest.approx([0.4457, 4.5543], abs=1e-4)
     assert figures["anova"][0]["p"] == pytest.approx(stats.ttest_ind(a, b).pvalue)
     assert figures["alpha"] == pytest.approx(1 - (8 - 1) * 1 / (5 * 3))
+
+
+@pytest.mark.parametrize(
+    ("level", "alpha"), [("nominal", 0.743), ("ordinal", 0.815), ("interval", 0.849)]
+)
+def test_alpha_is_that_of_krippendorffs_own_example(level, alpha):
+    units = "111 2232 3333 3333 2222 1234 4444 1121 2222 555 11 3"
+    criterion = Criterion(level, units=[list(map(int, unit)) for unit in units.split()])
+    assert criterion.figures()["alpha"] == pytest.approx(alpha, abs=5e-4)
+
+
+def test_only_the_paired_test_sees_that_two_systems_ranks_mirror_each_other():
+    """Winning 21 inputs of 32 is no more than a coin does one time in nine."""
+    first = dict(enumerate([1.0] * 21 + [2.0] * 11))
+    second = {number: 3 - rank for number, rank in reversed(first.items())}
+    figures = Criterion("ordinal", {"a": first | {99: 1.5}, "b": second}).figures()
+    assert figures["anova"][0]["p"] < 0.02
+    differences = [first[number] - second[number] for number in first]
+    assert figures["paired"][0]["p"] == pytest.approx(stats.ttest_1samp(differences, 0).pvalue)
+    assert figures["paired"][0]["p"] > 0.05
+
+
+def test_a_first_answer_shows_as_little_progress(demo_corpus, tmp_path):
+    folder = new_study(demo_corpus, tmp_path, tasks=[Task.COVERAGE])
+    id_ = next(iter(Study.load(folder).questions))
+    rows = [["question", "rater", "answer", "_worker_id"], [id_, "", "1", "A"]]
+    assert "1 new" in study("import", folder, write_csv(tmp_path / "a.csv", rows))
+    printed = study("results", folder)
+    assert " 5% " in printed and "██" not in printed
+
+
+def test_a_corpus_without_training_inputs_gives_a_study_without_gold(demo_corpus, tmp_path):
+    corpus = shutil.copytree(demo_corpus, tmp_path / "corpus")
+    manifest = Manifest.load(corpus)
+    files = {name: size for name, size in manifest.files.items() if "train" not in name}
+    replace(manifest, files=files).save(corpus)
+    assert not any(load_gold(new_study(corpus, tmp_path)).values())
 
 
 def test_ratings_on_a_scale_need_no_corpus(tmp_path):

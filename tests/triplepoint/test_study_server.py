@@ -239,3 +239,17 @@ def test_feedback_a_reload_a_double_click_and_two_tabs(demo_corpus, tmp_path, op
         second.locator("#send").click()
         expect(second.locator("#status")).to_have_text("That page was already sent")
     assert [len(answers) for answers in Store(folder).answers().values()] == [1] * 4
+
+
+def test_the_latest_click_is_saved_whichever_tab_it_is_in(demo_corpus, tmp_path, open_tab):
+    app, (link,) = started(new_study(demo_corpus, tmp_path, raters=1, tasks=[Task.COVERAGE]))
+    with serving(app) as site:
+        first, second = (open_tab(f"{site}{link}#coverage") for _ in "12")
+        second.locator("#send").wait_for()
+        for number in range(3):
+            first.locator("[value='0']").nth(number).click()
+        expect(first.locator("#status")).to_have_text("Saved")
+        second.locator("[value='1']").first.click()
+        expect(second.locator("#status")).to_have_text("Saved")
+        second.reload()
+        expect(second.locator("[value='1']").first).to_be_checked()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pipeline.errors import TriplepointError
+from pipeline.errors import TriplepointError, printable
 from pipeline.runtime.progress import say
 from triplepoint.commands.train import Device
 
@@ -53,7 +53,7 @@ def new(
         systems.split(","),
         inputs=inputs,
         raters=raters,
-        least_triples=min_triples,
+        min_triples=min_triples,
         tasks=[task for task in Task if task in names],
         references=references,
         seed=seed,
@@ -62,6 +62,8 @@ def new(
     print(
         f"{folder} has {len(made.questions):,} questions on {inputs} inputs, for {raters} raters."
     )
+    if Task.FLUENCY in names and Task.FLUENCY not in made.tasks:
+        say("Fluency is left out, since a ranking needs two systems.")
     say(f"Read its gold questions in {folder / GOLD}. Then: triplepoint study serve {folder}")
 
 
@@ -172,6 +174,8 @@ def import_(
             )
         kind = "ratings" if scales else "answers"
         print(f"{path}: {done.new:,} new {kind}, and {done.known:,} that the study already had.")
+        if done.excluded:
+            say(f"Left out for failing gold questions: {printable(', '.join(done.excluded))}.")
 
 
 def _with_questions(folder: Path) -> "Study":

@@ -54,7 +54,7 @@ def table_view(table: Table, width: int) -> Group:
         if index == drawn and width >= 80:
             grid.add_column(style="cyan", no_wrap=True)
             for row, cell in zip(rows, column, strict=True):
-                row.insert(index + 1, _bar(_length(cell) / (largest or 1)))
+                row.insert(index + 1, _bar(_length(cell) / (table.full_bar or largest or 1)))
     for row in rows:
         grid.add_row(*row)
     note = [styled(line, "dim") for line in table.note.splitlines()]

@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.evaluation.outputs import read_outputs
@@ -32,7 +31,7 @@ def create_study(
     *,
     inputs: int = 32,
     raters: int = 10,
-    least_triples: int = 6,
+    min_triples: int = 6,
     tasks: Sequence[Task] = tuple(Task),
     references: bool = True,
     seed: int = 0,
@@ -43,10 +42,10 @@ def create_study(
     named, test = _named(sources), corpus.folder.read("test", _COLUMNS)
     sizes = pc.list_value_length(test["triples"]).to_pylist()
     classes = pc.coalesce(test["type"], test["category"]).to_pylist()
-    eligible = {row: classes[row] for row, size in enumerate(sizes) if size >= least_triples}
+    eligible = {row: classes[row] for row, size in enumerate(sizes) if size >= min_triples}
     if len(eligible) < inputs:
         raise TriplepointError(
-            f"The test split has {len(eligible):,} inputs of {least_triples} or more triples, not "
+            f"The test split has {len(eligible):,} inputs of {min_triples} or more triples, not "
             f"{inputs:,}. Lower --inputs or --min-triples, or build a larger corpus."
         )
     # The classes' shares of the whole corpus, or of the test split if the index names others.
@@ -116,6 +115,7 @@ def _named(sources: Sequence[str]) -> dict[str, Path]:
 
 def _gold_pool(corpus: CorpusFolder, taken: set[str]) -> list[tuple[Input, str]]:
     """Training inputs with their texts, about other entities than the study's."""
-    shard: pa.Table = next(corpus.tables("train", _COLUMNS))
+    if not (shard := next(corpus.tables("train", _COLUMNS), None)):
+        return []
     rows = shard.take(list(range(0, len(shard), max(1, len(shard) // _GOLD_POOL)))).to_pylist()
     return [(Input.of(row), row["summary"]) for row in rows if row["item"] not in taken]

@@ -32,10 +32,12 @@ def draft_gold(
     for _, predicate, object_ in (fact for facts in clear for fact in facts):
         objects[predicate].append(object_)
     usable = [facts for facts in clear if len(facts) >= FEWEST_FACTS]
+    # An entity may well have a second team or location, but hardly a second birth date.
+    numeric_first = sorted(usable, key=lambda facts: sum(map(_is_numeric, facts)) >= 2)[::-1]
     drafts: dict[Task, Iterable[Draft | None]] = {
         Task.FLUENCY: (_fluency(text, max(3, len(study.systems)), chance) for _, text in pool),
         Task.COVERAGE: (_coverage(facts, chance) for facts in usable),
-        Task.CONTRADICTION: (_contradiction(facts, objects, chance) for facts in usable[::-1]),
+        Task.CONTRADICTION: (_contradiction(facts, objects, chance) for facts in numeric_first),
         Task.UNSUPPORTED: (
             _unsupported(facts, chance) for facts in chance.sample(usable, len(usable))
         ),
@@ -90,7 +92,7 @@ def _contradiction(
     used = _stems(" ".join(part for fact in facts for part in fact))
 
     def falsified() -> Iterator[tuple[Fact, Fact]]:
-        for fact in sorted(facts, key=lambda fact: not re.search(r"\d", fact[2])):
+        for fact in sorted(facts, key=_is_numeric, reverse=True):
             if others := [other for other in objects[fact[1]] if not _stems(other) & used]:
                 yield fact, [*fact[:2], chance.choice(others)]
 
@@ -128,6 +130,11 @@ def _sentence(fact: Fact) -> str:
     else:
         words = f"The {predicate} of {subject} is {object_}"
     return words.removesuffix(".") + "."
+
+
+def _is_numeric(fact: Fact) -> bool:
+    """Whether the object is a date or a number, unlike `U.S. Route 83`."""
+    return fact[2][0].isdigit()
 
 
 def _stems(text: str) -> set[str]:

@@ -1,5 +1,7 @@
 """A study's results so far: the paper's Table 8, its tests, the raters' agreement and progress."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 from triplepoint.display.table import Cell, Table, cell, cells, share
@@ -13,6 +15,10 @@ _TITLES = {
     Task.COVERAGE: "Coverage",
     Task.CONTRADICTION: "Contradiction ↓",
     Task.UNSUPPORTED: "Unsupported ↓",
+}
+_TESTS = {
+    "anova": ("Pairwise one-way ANOVA", "The paper's test. On ranks, its p is too small."),
+    "paired": ("Paired t-test", "It compares two systems input by input. Rely on this one."),
 }
 
 Json = dict[str, Any]
@@ -53,11 +59,11 @@ def tables(results: Json) -> list[Table]:
             "Fluency is the mean rank, 1 being best. Coverage and contradiction are percentages of "
             "the triples, and unsupported of the words, by majority."
         )
-        shown += [_means("scores", title, tasks, note), _anova("anova", tasks)]
+        shown += [_means("scores", title, tasks, note), *_tests(tasks)]
         shown.append(_progress(tasks, results["raters"]))
     if scales := results["scales"]:
         note = "The mean over the texts of each text's mean rating."
-        shown += [_means("ratings", "Ratings", scales, note), _anova("ratings_anova", scales)]
+        shown += [_means("ratings", "Ratings", scales, note), *_tests(scales, "ratings_")]
         rows = [cells(name, scale["alpha"], scale["level"]) for name, scale in scales.items()]
         shown.append(Table("agreement", "Agreement", ["Scale", "Krippendorff's α", "Level"], rows))
     return [table for table in shown if table.rows]
@@ -78,18 +84,17 @@ def _means(name: str, title: str, criteria: Json, note: str) -> Table:
     return Table(name, title, ["System", *criteria], rows, note)
 
 
-def _anova(name: str, criteria: Json) -> Table:
-    pairs: dict[frozenset[str], dict[str, Cell]] = {}
-    for title, judged in criteria.items():
-        for test in judged["anova"]:
-            row = pairs.setdefault(frozenset(test["systems"]), dict.fromkeys(criteria, _p(None)))
-            row[title] = _p(test["p"])
-    rows = [[cell(" and ".join(sorted(pair))), *row.values()] for pair, row in pairs.items()]
-    note = (
-        f"* marks p < {SIGNIFICANT}. As in the paper, p is not corrected for the number of pairs."
-    )
-    heads = ["Systems", *(title.removesuffix(" ↓") for title in criteria)]
-    return Table(name, "Pairwise one-way ANOVA: p", heads, rows, note)
+def _tests(criteria: Json, prefix: str = "") -> Iterator[Table]:
+    """A table for each test, with its p for each pair of systems."""
+    heads = ["Systems", *(name.removesuffix(" ↓") for name in criteria)]
+    for test, (title, note) in _TESTS.items():
+        pairs: dict[str, dict[str, Cell]] = defaultdict(lambda: dict.fromkeys(criteria, _p(None)))
+        for name, judged in criteria.items():
+            for result in judged[test]:
+                pairs[" and ".join(sorted(result["systems"]))][name] = _p(result["p"])
+        rows = [[cell(pair), *row.values()] for pair, row in pairs.items()]
+        note += f"\n* marks p < {SIGNIFICANT}, not corrected for the number of pairs."
+        yield Table(prefix + test, f"{title}: p", heads, rows, note)
 
 
 def _p(p: float | None) -> Cell:
@@ -104,12 +109,12 @@ def _progress(tasks: Json, raters: Json) -> Table:
         progress = task["progress"]
         wanted = progress["questions"] * raters["per_question"]
         counts = cells(title.removesuffix(" ↓"), progress["questions"], progress["answers"])
-        done = share(wanted - progress["answers_missing"], wanted, decimals=0)
+        # Rounded down, so that 100% means finished.
+        done = share(100 * (wanted - progress["answers_missing"]) // (wanted or 1), 100, decimals=0)
         rows.append([*counts, done, cell(task["alpha"])])
-    note = (
-        f"Each question needs {raters['per_question']} raters. {raters['counted']} have answered."
-    )
+    needed, counted = raters["per_question"], raters["counted"]
+    note = f"Raters needed for each question: {needed}. Raters who have answered: {counted}."
     if excluded := raters["excluded"]:
         note += f" Left out for failing gold questions: {', '.join(excluded)}."
     heads = ["Task", "Questions", "Answers", "Done", "Krippendorff's α"]
-    return Table("progress", "Progress and agreement", heads, rows, note)
+    return Table("progress", "Progress and agreement", heads, rows, note, full_bar=1)

@@ -3,21 +3,24 @@
 import math
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any, Literal
 
-import krippendorff
 import numpy as np
+from nltk.metrics import AnnotationTask, binary_distance, interval_distance
 from scipy import stats
 
 from triplepoint.study.design import Answer, Study, Task
 from triplepoint.study.store import Store
 
 MOST_ORDINAL_VALUES = 11
-MOST_VALUES = 101
-"""Krippendorff's alpha takes memory by the square of a scale's distinct values."""
+MOST_VALUES = 1001
+"""Krippendorff's alpha takes time by the square of a scale's distinct values."""
+
+Scores = dict[int | str, float]
+"""A system's score for each input that has been judged."""
 
 
 @dataclass(frozen=True)
@@ -25,29 +28,37 @@ class Criterion:
     """What raters judged in one task, or on one scale."""
 
     level: Literal["nominal", "ordinal", "interval"]
-    scores: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
-    """For each system, a score for each input that has been judged."""
+    scores: dict[str, Scores] = field(default_factory=lambda: defaultdict(dict))
+    """By system."""
     units: list[Sequence[float]] = field(default_factory=list)
     """For each text, fact or word, the values that its raters gave it."""
 
     def figures(self) -> dict[str, Any]:
-        pairs = combinations(self.scores.items(), 2)
+        pairs = list(combinations(self.scores.items(), 2))
         return {
-            "systems": {system: _mean(scores) for system, scores in self.scores.items()},
+            "systems": {system: _mean([*own.values()]) for system, own in self.scores.items()},
             "anova": [{"systems": [a, b], **_anova(x, y)} for (a, x), (b, y) in pairs],
+            "paired": [{"systems": [a, b], **_paired_t_test(x, y)} for (a, x), (b, y) in pairs],
             "alpha": self._alpha(),
             "level": self.level,
         }
 
     def _alpha(self) -> float | None:
         """None where it is undefined: no unit has two raters, or all values are the same."""
-        units = [unit for unit in self.units if len(unit) > 1]
-        values = sorted({value for unit in units for value in unit})
-        if not 2 <= len(values) <= MOST_VALUES:
+        places = [
+            (rater, number)
+            for number, unit in enumerate(self.units)
+            for rater in range(len(unit))
+            if len(unit) > 1
+        ]
+        values = [self.units[number][rater] for rater, number in places]
+        if not 2 <= len(set(values)) <= MOST_VALUES:
             return None
-        counts = np.array([[list(unit).count(value) for value in values] for unit in units])
-        options = {"value_domain": values, "level_of_measurement": self.level}
-        return float(krippendorff.alpha(value_counts=counts, **options))  # type: ignore[arg-type]
+        if self.level == "ordinal":  # Krippendorff's ordinal distance is that of the mid-ranks.
+            values = stats.rankdata(values).tolist()
+        judgements = [(*place, value) for place, value in zip(places, values, strict=True)]
+        distance = binary_distance if self.level == "nominal" else interval_distance
+        return float(AnnotationTask(judgements, distance).alpha())
 
 
 def judge_task(study: Study, task: Task, answers: Mapping[str, list[Answer]]) -> Criterion:
@@ -61,16 +72,18 @@ def judge_task(study: Study, task: Task, answers: Mapping[str, list[Answer]]) ->
         if task == Task.FLUENCY:
             question = asked[study.systems[0]]
             places = [question.texts.index(input_.texts[system]) for system in study.systems]
-            # Systems with the same text tie. If all do, nobody was asked.
-            if given := [[1]] if question.size == 1 and has_begun else answers.get(question.id):
+            given = answers.get(question.id)
+            if question.size == 1 and has_begun:  # All wrote the same text, so nobody was asked.
+                given = [[1]]
+            if given:
                 ranks = stats.rankdata(np.array(given)[:, places], axis=1).mean(0)
                 for system, rank in zip(study.systems, ranks.tolist(), strict=True):
-                    criterion.scores[system].append(rank)
+                    criterion.scores[system][number] = rank
         else:
             for system, question in asked.items():
                 if given := answers.get(question.id):
                     marked = np.mean(given, 0) > 0.5
-                    criterion.scores[system].append(100 * float(marked.mean()))
+                    criterion.scores[system][number] = 100 * float(marked.mean())
     return criterion
 
 
@@ -83,8 +96,8 @@ def judge_scales(store: Store) -> Iterator[tuple[str, Criterion]]:
     for scale, ratings in texts.items():
         values = {value for some in ratings.values() for value in some}
         criterion = Criterion("ordinal" if len(values) <= MOST_ORDINAL_VALUES else "interval")
-        for (system, _), some in sorted(ratings.items()):
-            criterion.scores[system].append(sum(some) / len(some))
+        for (system, input_), some in sorted(ratings.items()):
+            criterion.scores[system][input_] = sum(some) / len(some)
             criterion.units.append(some)
         yield scale, criterion
 
@@ -98,10 +111,21 @@ def _mean(scores: list[float]) -> dict[str, Any]:
     return {"mean": mean, "interval": interval, "inputs": len(scores)}
 
 
-def _anova(first: list[float], second: list[float]) -> dict[str, float | None]:
-    """One-way ANOVA. Without variance, F is infinite or undefined, which JSON cannot hold."""
+def _anova(first: Scores, second: Scores) -> dict[str, float | None]:
+    """The paper's test. It ignores that both systems wrote about the same inputs."""
+    f, p = _test(stats.f_oneway, [*first.values()], [*second.values()])
+    return {"f": f, "p": p}
+
+
+def _paired_t_test(first: Scores, second: Scores) -> dict[str, float | None]:
+    shared = [input_ for input_ in first if input_ in second]
+    t, p = _test(stats.ttest_rel, [first[i] for i in shared], [second[i] for i in shared])
+    return {"t": t, "p": p}
+
+
+def _test(test: Callable, first: list[float], second: list[float]) -> list[float | None]:
+    """Its statistic and p. Without variance they are infinite or undefined, and JSON has None."""
     if min(len(first), len(second)) < 2:
-        return {"f": None, "p": None}
+        return [None, None]
     with warnings.catch_warnings(action="ignore"):
-        f, p = map(float, stats.f_oneway(first, second))
-    return {"f": f if math.isfinite(f) else None, "p": p if math.isfinite(p) else None}
+        return [float(value) if math.isfinite(value) else None for value in test(first, second)]

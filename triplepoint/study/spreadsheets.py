@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from lzma import LZMAError
 from pathlib import Path
+from statistics import mean
 from typing import NamedTuple
 
 import pandas as pd
@@ -36,6 +37,8 @@ class Imported(NamedTuple):
     new: int
     known: int
     """Those that the study already held."""
+    excluded: Sequence[str] = ()
+    """The raters who failed the file's gold questions."""
 
 
 def export_csv(study: Study, gold: AllGold, store: Store, out: Path) -> list[Path]:
@@ -59,8 +62,8 @@ def import_answers(
     """Take in every answer of the file, or none, and exclude the raters who fail its gold."""
     checks = {each.question.id: each for task in Task for each in gold[task]}
     questions = study.questions | {id_: each.question for id_, each in checks.items()}
-    sheet, new = _Sheet(path), Counter[bool]()
-    marks = defaultdict(list)
+    sheet, new, known = _Sheet(path), 0, 0
+    passes = defaultdict(list)
     with store.transaction() as db:
         for line, (id_, rater, text) in sheet.rows(columns, "question", "rater", "answer"):
             if not rater and not text:
@@ -73,18 +76,20 @@ def import_answers(
                 raise sheet.error(line, f"{text!r} is not {_answer_form(questions[id_])}")
             db.execute("INSERT OR IGNORE INTO raters (name) VALUES (?)", [rater])
             if id_ in checks:
-                marks[rater].append(checks[id_].passes(answer))
+                passes[rater].append(checks[id_].passes(answer))
                 continue
             query = "SELECT answer FROM answers WHERE question = ? AND rater = ?"
             earlier = db.execute(query, [id_, rater]).fetchone()
-            if earlier and json.loads(earlier[0]) != answer:
+            if not earlier:
+                db.execute("INSERT INTO answers VALUES (?, ?, ?)", [id_, rater, json.dumps(answer)])
+                new += 1
+            elif json.loads(earlier[0]) == answer:
+                known += 1
+            else:
                 raise sheet.error(line, f"{rater!r} has already answered {id_} differently")
-            row = id_, rater, json.dumps(answer)
-            db.execute("INSERT OR IGNORE INTO answers VALUES (?, ?, ?)", row)
-            new[not earlier] += 1
-        failed = [[r] for r, m in marks.items() if sum(m) / len(m) < LEAST_GOLD_PASSED]
-        db.executemany("UPDATE raters SET excluded = 1 WHERE name = ?", failed)
-    return Imported(new[True], new[False])
+        failed = [rater for rater, own in passes.items() if mean(own) < LEAST_GOLD_PASSED]
+        db.executemany("UPDATE raters SET excluded = 1 WHERE name = ?", zip(failed))
+    return Imported(new, known, failed)
 
 
 def read_ratings(
@@ -158,7 +163,8 @@ class _Sheet:
                     "rater and answer. Ratings need system, input, rater and --scales. Name "
                     "another column with --column, as in --column rater=judge."
                 )
-            names.append(found[0])
+            # A platform may hand back the export's empty columns beside its own.
+            names.append(next((name for name in found if any(self.frame[name])), found[0]))
         for line, cells in enumerate(self.frame[names].itertuples(index=False), 2):
             if any(stripped := [cell.strip() for cell in cells]):
                 yield line, stripped

@@ -45,7 +45,7 @@ def create_app(pages: Pages, organiser: str) -> Flask:
             raise TriplepointError("This study has no such task. Open your link again.")
         return pages.page(name, Task(task))
 
-    @app.put("/rate/<token>/pages/<page>/<int:position>/<int(max=1000000000):revision>")
+    @app.put(f"/rate/<token>/pages/<page>/<int:position>/<int(max={2**53}):revision>")
     def save_draft(token: str, page: str, position: int, revision: int) -> Json:
         pages.save_draft(rater(token), page, position, request.json, revision)
         return {}

@@ -127,7 +127,9 @@ function questionView(page, position, task) {
   const showState = () => (card.dataset.answered = !question.answer.includes(null));
   const changed = () => {
     showState();
-    save(`pages/${page.id}/${position}/${++question.revision}`, question.answer);
+    // Counting by the clock lets the latest click win, whichever tab it was made in.
+    question.revision = Math.max(question.revision + 1, Date.now());
+    save(`pages/${page.id}/${position}/${question.revision}`, question.answer);
   };
   const { position: failed, hint, tries } = page.feedback ?? {};
   const left = tries === 1 ? "This is your last try." : `You have ${tries} more tries.`;
