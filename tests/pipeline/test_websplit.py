@@ -63,7 +63,7 @@ def test_abbreviations_end_no_sentence(text, single):
 @given(st.lists(st.frozensets(st.integers(0, 150), min_size=1, max_size=2), min_size=30))
 def test_no_triple_is_in_two_splits(sets):
     entries = [
-        Entry("", "Town", True, tuple(("a", "p", str(n)) for n in set_), (f"{set_}.", "One. Two."))
+        Entry("", tuple(("a", "p", str(n)) for n in set_), (f"{set_}.", "One. Two."), "Town")
         for set_ in sets
     ]
     sentences = complex_sentences(entries)
