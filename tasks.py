@@ -1,6 +1,11 @@
 """The Luigi tasks that users name: `luigi --module tasks BuildFullCorpus`."""
 
+# ruff: noqa: E402
 import luigi
+
+from triplepoint.shadowing import check_not_shadowed
+
+check_not_shadowed("pipeline", "model")  # before the imports that such a file would break
 
 from pipeline.workflow import defaults
 from pipeline.workflow.dbpedia import DBpediaGoal

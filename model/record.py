@@ -1,6 +1,5 @@
 """`run.json`: how a run was trained, and which files it is made of."""
 
-import hashlib
 import json
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 from pipeline.errors import TriplepointError
 from pipeline.format.traits import Traits
-from pipeline.runtime.files import PARTIAL, replacing
+from pipeline.runtime.files import PARTIAL, replacing, sha256
 
 FORMAT_VERSION = 2
 RECORD = "run.json"
@@ -29,7 +28,7 @@ class Record:
     corpus_name: str
     corpus_fingerprint: str
     traits: Traits
-    """The corpus's."""
+    """Those of the corpus that it was trained on."""
     finished: bool = False
     epochs: int = 0
     seconds: float = 0.0
@@ -70,22 +69,27 @@ class Record:
         """The record with the files that are in the folder now."""
         found = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
         files = {
-            path.as_posix(): _sha256(folder / path) if path.suffix in _BINARY else None
+            path.as_posix(): sha256(folder / path) if path.suffix in _BINARY else None
             for path in found
             if path.name not in (RECORD, LOCK, LATEST) and path.suffix != PARTIAL
             if TENSORBOARD not in path.parts
         }
         return replace(self, files=files)
 
-    def check_files(self, folder: Path) -> None:
-        for name, checksum in self.files.items():
-            if checksum and _sha256(folder / name) != checksum:
-                raise ValueError(f"{name} has changed since it was trained")
+    def can_go_on(self, folder: Path) -> bool:
+        """Whether training may take this finished run up again.
 
+        Without its checkpoint, a run with epochs would start afresh and overwrite its best weights.
+        """
+        return not self.epochs or (folder / LATEST).exists()
 
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    def damaged_files(self, folder: Path) -> list[str]:
+        """The binary files that are missing, or have changed since the run was trained."""
+        return [
+            name
+            for name, checksum in self.files.items()
+            if checksum and not ((folder / name).is_file() and sha256(folder / name) == checksum)
+        ]
 
 
 def _unfolded(settings: dict[str, Any]) -> dict[str, Any]:

@@ -49,7 +49,8 @@ class Run:
         record = Record.load(path)
         unfinished = f"The training of {path} has not finished"
         try:
-            record.check_files(path)
+            if damaged := record.damaged_files(path):
+                raise ValueError(f"{damaged[0]} is missing, or has changed since it was trained")
             lexicon = Lexicon.load(path / LEXICON)
             model = system_class(record.system)(
                 path, lexicon, record.settings, device, record.traits
@@ -58,8 +59,10 @@ class Run:
         except TriplepointError:
             raise
         except Exception as error:  # each library that reads a file has errors of its own
+            repairable = record.can_go_on(path)
+            remedy = "repeat its training command" if repairable else "train into a new folder"
             raise TriplepointError(
-                f"{path} is damaged ({error}). Copy the run again, or train into a new folder."
+                f"{path} is damaged ({error}). Copy the run again, or {remedy}."
                 if record.finished
                 else f"{unfinished}. Repeat its `triplepoint train` command to go on."
             ) from error
@@ -237,8 +240,7 @@ def _continued(out: Path, earlier: Record, wanted: Record, changes: Mapping[str,
     )
     if not earlier.finished:
         return reopened
-    # Without its checkpoint, a run with epochs would start again and overwrite its best weights.
-    can_go_on = not earlier.epochs or (out / LATEST).exists()
+    can_go_on = earlier.can_go_on(out)
     if raised and not can_go_on:
         raise TriplepointError(
             f"{out} has no {LATEST} to go on from. Train the run that it was exported from, or "

@@ -5,15 +5,17 @@ All happens inside the folder, which may be a mount point with a parent that can
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
 from pipeline.errors import TriplepointError
-from pipeline.format.corpus import CARD, MANIFEST, CorpusFolder
+from pipeline.format.corpus import CARD, INDEX, LEXICON, MANIFEST, SURFACE_FORMS, CorpusFolder
 from pipeline.runtime import cache
 from pipeline.runtime.files import sha256
 
@@ -22,12 +24,14 @@ _NEW = ".triplepoint-new"
 _OLD_MANIFEST = ".triplepoint-old"
 """The old corpus's manifest, until the files that it lists are gone."""
 _IN_EMPTY_FOLDERS = ("lost+found", ".DS_Store", ".gitkeep", f"{_NEW}.partial")
+_SHARD = re.compile(r"[a-z]+-\d{5}-of-\d{5}\.parquet")
 
 
 def check_destination(out: Path) -> None:
     """Refuse a place that cannot be written, or that holds anything but a corpus of ours."""
     is_empty = out.is_dir() and all(path.name in _IN_EMPTY_FOLDERS for path in out.iterdir())
-    if out.exists() and not (is_empty or _listed_files(out / MANIFEST) or not is_settled(out)):
+    is_ours = _read_manifest(out / MANIFEST) or _files_without_manifest(out) or not is_settled(out)
+    if out.exists() and not (is_empty or is_ours):
         raise TriplepointError(
             f"{out} exists and is not a Triplepoint corpus, so it will not be overwritten. "
             "Choose another --out, or move what it holds away."
@@ -53,7 +57,7 @@ def new_corpus(out: Path) -> Iterator[Path]:
     """
     recover(out)
     check_destination(out)
-    existed = out.exists()
+    existed, unlisted = out.exists(), _files_without_manifest(out)
     try:
         with cache.staging(out / _NEW) as partial:
             yield partial
@@ -61,6 +65,8 @@ def new_corpus(out: Path) -> Iterator[Path]:
         with suppress(OSError):
             if not existed:
                 out.rmdir()  # which only an empty folder allows
+    for file in unlisted:
+        file.unlink()
     recover(out)
 
 
@@ -77,6 +83,7 @@ def recover(out: Path) -> None:
 
 
 def is_settled(out: Path) -> bool:
+    """Whether no replacement has been left half done."""
     return not (out / _NEW).exists()
 
 
@@ -86,31 +93,48 @@ def is_undamaged(corpus: CorpusFolder) -> bool:
     return all(name == CARD or sha256(corpus.path / name) == known for name, known in checksums)
 
 
-def _listed_files(manifest: Path) -> dict[str, int]:
-    """Each file that a manifest lists, with its size; none if it is no manifest of ours."""
+def _read_manifest(path: Path) -> dict[str, Any]:
+    """The fields of a manifest of any format. None are given if it is damaged, or not ours."""
     try:
-        fields = json.loads(manifest.read_bytes())
-        return dict(fields["files"]) if "e_max" in fields else {}
+        fields = json.loads(path.read_bytes())
+        return fields if "e_max" in fields and dict(fields["files"]) else {}
     except (OSError, ValueError, KeyError, TypeError):
         return {}
 
 
+def _files_without_manifest(out: Path) -> list[Path]:
+    """The files of a corpus whose manifest is lost or damaged, recognised by their names."""
+    always = [out / name for name in (INDEX, LEXICON, SURFACE_FORMS)]
+    if _read_manifest(out / MANIFEST) or not all(map(Path.is_file, always)):
+        return []
+    return always + [file for file in out.glob("data/*") if _SHARD.fullmatch(file.name)]
+
+
 def _delete_old_corpus(out: Path) -> None:
     """What the user put in the folder stays: a run, or notes on the card."""
-    for name, size in _listed_files(out / _OLD_MANIFEST).items():
+    manifest = _read_manifest(out / _OLD_MANIFEST)
+    for name in manifest.get("files", ()):
         file = out / name
-        is_edited = name == CARD and file.exists() and file.stat().st_size != size
-        if file.resolve().is_relative_to(out) and not is_edited:
+        if file.resolve().is_relative_to(out) and not (name == CARD and _is_edited(file, manifest)):
             file.unlink(missing_ok=True)
     (out / _OLD_MANIFEST).unlink(missing_ok=True)
 
 
+def _is_edited(card: Path, manifest: dict[str, Any]) -> bool:
+    if not card.exists():
+        return False
+    if known := manifest.get("checksums", {}).get(CARD):
+        return sha256(card) != known
+    return card.stat().st_size != manifest["files"][CARD]  # format 1 has no checksums
+
+
 def _move_in(file: Path, target: Path) -> None:
-    """A user's file of the same name is kept under another."""
-    kept = target
-    while kept.exists():
-        kept = kept.with_name(f"{kept.name}.kept")
-    if kept != target:
+    """A user's file of the same name is kept under another, unless it has the same content."""
+    if target.exists() and not (target.is_file() and sha256(target) == sha256(file)):
+        kept = target
+        while kept.exists():
+            kept = kept.with_name(f"{kept.name}.kept")
         target.rename(kept)
+    target.unlink(missing_ok=True)
     target.parent.mkdir(parents=True, exist_ok=True)
     file.rename(target)

@@ -5,7 +5,9 @@ import re
 # The joiners U+200C and U+200D stay: Persian and the Indic scripts spell with them.
 _INVISIBLE = r"\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff"
 _HATNOTE_START = (
-    r'(?:For [^."]{3,150}?\bsee |(?:[Nn]ot to be confused with|See also|Main articles?)\b'
+    # "For Ever is a film in which we see ..." is prose: it has a verb, and no comma before "see".
+    r'(?:For (?:[^."]{3,150}?, ?|(?:(?! (?:is|was) )[^."]){3,150}?\b)see '
+    r"|(?:[Nn]ot to be confused with|See also|Main articles?)\b"
     r'|This (?:article|page) (?:is about|refers to)\b|"[^"]{1,80}" redirects? here|Coordinates: )'
 )
 # In quotation marks where the page had italics, and else up to a full stop or the line's end.

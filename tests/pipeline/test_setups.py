@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import pipeline.workflow
+from pipeline.build import destination
 from pipeline.build.publish import publish
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import Manifest
@@ -41,6 +42,27 @@ def test_a_damaged_shard_of_the_same_size_is_repaired(built, clean, command):
     done = command(*arguments(built / "dumps", built, *ONE_WORKER))
     assert "Nothing to do" not in done.stdout
     assert digests(built / "corpus") == digests(clean / "corpus")
+
+
+@pytest.mark.parametrize("damage", [zero_middle, Path.unlink])
+def test_a_damaged_manifest_is_repaired(built, clean, command, damage):
+    out = built / "corpus"
+    names = {*out.rglob("*"), out / "data/mine.parquet"}
+    (out / "data/mine.parquet").write_text("mine")
+    (out / "data/test-00008-of-00009.parquet").write_text("of an earlier build")
+    damage(out / "manifest.json")
+    command(*arguments(built / "dumps", built, *ONE_WORKER))
+    assert set(out.rglob("*")) == names
+    assert Manifest.load(out).checksums == Manifest.load(clean / "corpus").checksums
+
+
+def test_a_card_is_kept_when_an_edit_leaves_its_size(built):
+    out = built / "corpus"
+    edited = (out / "README.md").read_bytes().swapcase()
+    with destination.new_corpus(out) as new:
+        shutil.copytree(out, new, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
+        (out / "README.md").write_bytes(edited)
+    assert (out / "README.md.kept").read_bytes() == edited
 
 
 def test_a_download_that_was_cut_in_the_cache_is_fetched_again(clean, command, tmp_path):
@@ -125,5 +147,8 @@ def test_a_users_module_that_hides_ours_is_named_and_not_run(command, tmp_path, 
     (tmp_path / name).write_text("raise SystemExit('mine')")
     (tmp_path / "script.py").write_text("import triplepoint; triplepoint.summarise")
     done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True)
+    assert f"{tmp_path / name} hides Triplepoint's own" in done.stderr
+    argv = [sys.executable, "-m", "luigi", "--module", "tasks", "BuildFullCorpus", "--help"]
+    done = subprocess.run(argv, capture_output=True, text=True, cwd=tmp_path)
     assert f"{tmp_path / name} hides Triplepoint's own" in done.stderr
     assert "summarise" in command("python", "-m", "triplepoint", "--help", cwd=tmp_path).stdout

@@ -42,6 +42,7 @@ def test_no_sentence_ends_inside_the_title():
     "abstract",
     [
         "Roe\x07 is a\u200b river. It\nfloods.",
+        "For a poet who was here, see Ann Roe. For others see Rho. Roe is a river. It floods.",
         "Roe is a river. It floods. \n* Upper Roe \n* Lower Roe",
         '"For the town, see Roe, Ohio." Roe is a river. It floods. It is long.',
         '"Not to be confused with Rho" Roe is a river. It floods.',
@@ -63,6 +64,7 @@ def test_the_words_that_lead_up_to_a_list_go_with_it():
     "text",
     [
         "For All We See is a song. It charted.",
+        "For Ever is a film in which two friends see the sea. It won.",
         "Benzo[a]pyrene is a compound. See No Evil is not.",
         "printf() is a function. It shows a < b.",
         "Roe (Persian: می\u200cروم) is a poem. It is not to be confused with Rho.",

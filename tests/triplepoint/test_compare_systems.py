@@ -87,6 +87,15 @@ def test_only_what_changed_is_done_again(finished, compare, demo_corpus, tmp_pat
     assert json.loads((out / "results.json").read_bytes())["fingerprint"] == "rebuilt"
 
 
+def test_lost_texts_and_a_damaged_run_are_made_again(finished, compare, tmp_path):
+    out = shutil.copytree(finished[0], tmp_path / "out")
+    before = json.loads((out / "results.json").read_bytes())["systems"]["random"]["bleu4"]
+    for file in (*out.glob("cache/decodesystem-*/outputs.txt"), *out.glob("runs/*/*.parquet")):
+        file.unlink()
+    assert "will be repaired" in compare(out, "--systems", "random").stderr
+    assert json.loads((out / "results.json").read_bytes())["systems"]["random"]["bleu4"] == before
+
+
 def test_mistakes_end_in_a_message_before_any_training(compare, tmp_path):
     (tmp_path / "report.html").write_text("mine")
     for out, options, message in [

@@ -50,7 +50,10 @@ class TrainSystem(SystemTask):
         return cache.folder(self.cache.with_name("runs"), self.system, *parts)
 
     def complete(self) -> bool:
-        return (self.folder / run.RECORD).exists() and run.Record.load(self.folder).finished
+        if not (self.folder / run.RECORD).exists():
+            return False
+        record = run.Record.load(self.folder)
+        return record.finished and not record.damaged_files(self.folder)
 
     def run(self) -> None:
         say(f"Training {self.system} in {self.folder}")
@@ -135,10 +138,11 @@ class CompareSystems(Goal):
     def run(self) -> Steps:
         stages = self._stages()
         self._claim_folder()
-        yield list(stages.values())
+        decoded = {name: stage.requires() for name, stage in stages.items()}
+        # The report reads the texts too, and Luigi looks no further than a complete score.
+        yield [*decoded.values(), *stages.values()]
         counts = {name: steps.load_counts(stage.folder) for name, stage in stages.items()}
         results = Results(self._inputs, counts, overlap.absent(self._inputs.recipe.measures))
-        decoded = {name: stage.requires() for name, stage in stages.items()}
         entrants = {
             name: Entrant(stage.source, stage.folder / steps.TEXTS, stages[name].folder)
             for name, stage in decoded.items()
