@@ -20,7 +20,7 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 Span = tuple[int, int]
 
 
-def plain(text: str) -> str:
+def unaccented(text: str) -> str:
     """The text without accents, and with numbers that a tokeniser has split made whole."""
     return _SPLIT_NUMBER.sub(r"\1", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
 
@@ -34,20 +34,20 @@ def fold(word: str) -> str:
 
 @lru_cache(maxsize=1 << 17)
 def folded_words(text: str) -> tuple[str, ...]:
-    return tuple(map(fold, WORD.findall(plain(text))))
+    return tuple(map(fold, WORD.findall(unaccented(text))))
 
 
 class Wording:
     """A text in which to look for names, whatever their case, spacing and punctuation."""
 
     def __init__(self, text: str) -> None:
-        self.text = plain(text)
+        self.text = unaccented(text)
         self.words = list(map(fold, WORD.findall(self.text)))
         self._letters = "".join(self.words)
         self._breaks = {0, *accumulate(map(len, self.words))}
 
     def find(self, names: frozenset[str]) -> list[Span]:
-        """Where any of `names`, each folded words run together, stands as whole words."""
+        """The spans of `names`, as whole words. A name is its folded words, run together."""
         spans = []
         for name in names:
             start = -1

@@ -96,7 +96,7 @@ def offers(source: Input) -> dict[Slot, Placeholder]:
 
 
 def draws(row: Mapping[str, Any], seed: int) -> Random:
-    """An input's own random numbers, so that its text does not depend on the other inputs."""
+    """A random generator for this input, so that its text does not depend on the other inputs."""
     facts = [(t["subject"], t["predicate"], t["object"]) for t in row["triples"]]
     return Random(repr((seed, row["item"], facts)))
 

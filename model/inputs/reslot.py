@@ -10,6 +10,7 @@ from pipeline.names import is_resource
 
 
 def reslot(rows: pa.Table, old: Lexicon, new: Lexicon) -> pa.Table:
+    """The inputs with the tokens and slots that the lexicon `new` gives them."""
     # Literals that the paper's treatment has already split must not go through it again.
     keeping = replace(new, paper=new.paper and not old.paper)
     inputs = rows.to_pylist()

@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 
 from model.inputs.ragged import Ragged, split_lists
-from model.inputs.vocabulary import StandIn, Tally, Vocabulary
+from model.inputs.vocabulary import StandIn, TokenCounts, Vocabulary
 from pipeline.format.corpus import CorpusFolder
 from pipeline.runtime.progress import Progress
 
 TARGET = "target"
-"""The name of the lists that the target vocabulary numbers. All others are sources."""
+"""The name of the decoder's token lists. Lists under any other name are the encoder's."""
 
 
 def evenly_spread(
@@ -41,14 +41,14 @@ class Streams:
         self.source = self._tally(lambda name: name != TARGET)
         self.target = self._tally(lambda name: name == TARGET)
 
-    def _tally(self, wanted: Callable[[str], bool]) -> Tally:
+    def _tally(self, wanted: Callable[[str], bool]) -> TokenCounts:
         parts = (part for name, parts in self.parts.items() if wanted(name) for part in parts)
-        return Tally((ragged, distinct) for ragged, distinct in parts if distinct is not None)
+        return TokenCounts((ragged, distinct) for ragged, distinct in parts if distinct is not None)
 
     def numbered(
         self, source: Vocabulary, target: Vocabulary, stand_in: StandIn | None = None
     ) -> dict[str, Ragged]:
-        """Number the tokens. This gives up the shards' memory as it goes, so it works once."""
+        """Replace each token with its id. This frees the shards as it goes, so it works once."""
         sides = {
             False: (source.numbers(self.source.distinct), iter(self.source.indices)),
             True: (target.numbers(self.target.distinct, stand_in), iter(self.target.indices)),

@@ -28,7 +28,7 @@ class Vocabulary:
 
     tokens: list[str]
     counts: list[int]
-    """In the training split."""
+    """How often each token occurs in the training split."""
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -40,7 +40,7 @@ class Vocabulary:
     @classmethod
     def of(
         cls,
-        tally: "Tally",
+        tally: "TokenCounts",
         size: int | None,
         least_count: int,
         reserved: Sequence[str] = (),
@@ -63,7 +63,7 @@ class Vocabulary:
         return cls([*fixed, *kept], [*fixed.values(), *kept.values()])
 
     def numbers(self, distinct: pa.Array, stand_in: StandIn | None = None) -> np.ndarray:
-        """The number of each token."""
+        """The id of each token. An unknown one gets that of its stand-in, or of `<rare>`."""
         index = self.index
         numbers = [
             index.get(token) or (index.get(stand_in(token), RARE) if stand_in else RARE)
@@ -76,8 +76,8 @@ class Vocabulary:
         return [RARE, *(n for n, token in enumerate(self.tokens) if token.startswith("<a "))]
 
 
-class Tally:
-    """The tokens of many shards under one provisional numbering, until a vocabulary is chosen."""
+class TokenCounts:
+    """The distinct tokens of many shards, with the counts from which a vocabulary is chosen."""
 
     def __init__(self, parts: Iterable[tuple[Ragged, pa.Array]]) -> None:
         parts = list(parts)

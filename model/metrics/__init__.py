@@ -1,1 +1,1 @@
-"""The scores. Each counts for every text, and is a formula over those counts summed."""
+"""The metrics. Each takes counts from every text, and computes its score from their sums."""

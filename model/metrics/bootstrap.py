@@ -12,7 +12,7 @@ _AT_ONCE = 50
 
 
 class Interval(NamedTuple):
-    """Holds the middle 95% of the resamples."""
+    """A confidence interval: the middle 95% of the resampled values."""
 
     low: float
     high: float

@@ -22,7 +22,7 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3
 @dataclass(frozen=True)
 class Recipe:
     name: str
-    """As it stands in the signatures."""
+    """The recipe's name in a score's signature."""
     normalise: Callable[[str], str]
     """From a text to its tokens, joined by spaces."""
     measures: tuple[str, ...]

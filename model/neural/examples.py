@@ -20,7 +20,7 @@ class Examples(Batches):
 
     @classmethod
     def of(cls, lists: dict[str, Ragged]) -> "Examples":
-        """From `Streams.numbered`. Without targets, as in generation, each is empty."""
+        """From `Streams.numbered`. In generation there are no targets, so each is left empty."""
         rows = len(next(iter(lists.values())).lengths)
         empty = Ragged.of(np.zeros(0, np.uint8), np.zeros(rows, int))
         return cls(
@@ -29,7 +29,7 @@ class Examples(Batches):
 
     @cached_property
     def lengths(self) -> np.ndarray:
-        """Each target's, with its `<end>`."""
+        """The number of tokens in each target, counting its `<end>`."""
         return self.targets.lengths + 1
 
     def batch(self, rows: np.ndarray, device: torch.device) -> Batch:

@@ -12,7 +12,7 @@ from model.decoding.beam import State
 
 
 class Batch(NamedTuple):
-    """Numbers, padded with 0. In generation it holds only `sources` and `filled`."""
+    """Token ids, padded with 0. In generation it holds only `sources` and `filled`."""
 
     sources: dict[str, Tensor]
     """[B, longest] for each of the system's sources. Never narrower than 1."""

@@ -10,11 +10,11 @@ from model.training.settings import Training
 @dataclass(frozen=True)
 class Architecture(Settings):
     size: int = setting(500, positive=True)
-    """The paper's m."""
+    """The width of the hidden states: the paper's m."""
     embedding_size: int = setting(500, positive=True)
     dropout: float = setting(0.1, below=1)
     target_tokens: int = setting(17_000, positive=True)
-    """The paper's |X|."""
+    """The size of the decoder's vocabulary, without slots: the paper's |X|."""
     source_tokens: int = setting(50_000, formerly=0)
     """The most tokens that the encoder knows. 0: any number."""
     least_count: int = setting(2, positive=True)
@@ -30,11 +30,11 @@ class PaperArchitecture(Architecture):
     """Adds the choices that only the papers' networks have."""
 
     layers: int = setting(1, positive=True)
-    """For the systems that stack them. The paper's decoder has one."""
+    """Recurrent layers, in the systems that stack them. The paper's decoder has one."""
     choose_form: bool = True
     """Add to Eq. 9's scores a learnt score for each of the Q ranks, read from Eq. 7."""
     batch_norm: bool = False
-    """In Eq. 4, as the paper has it, in place of layer norm."""
+    """Use batch norm in the triple encoder (Eq. 4), as the paper does, in place of layer norm."""
     scaled: bool = True
     """Divide attention scores, and the widest layer's inputs, by the root of their width."""
 

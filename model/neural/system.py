@@ -1,4 +1,4 @@
-"""What a neural system need not write: vocabularies, training, loading and generating."""
+"""The base of the neural systems: vocabularies, training, loading and generating."""
 
 import json
 from abc import abstractmethod
@@ -39,7 +39,7 @@ from pipeline.runtime.progress import Progress, say
 
 VOCABULARIES = "vocabularies.json"
 HYPOTHESES = {"cpu": 512, "cuda": 4096}
-"""How many the beam search holds at once."""
+"""How many hypotheses the beam search holds at once, over all the inputs of a batch."""
 SHARDS_AT_ONCE = 4
 
 Lists = dict[str, pa.Array]
@@ -274,5 +274,5 @@ def _overlapped(work: Callable[[pa.Table], Lists], tables: Iterable[pa.Table]) -
 
 
 def held_out(corpus: CorpusFolder) -> str:
-    """A corpus of a few rows may have none for validation."""
+    """The split to validate on: a corpus of a few rows has only its training split."""
     return "validation" if corpus.manifest.splits.get("validation") else "train"

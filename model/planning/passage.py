@@ -84,7 +84,7 @@ def _listing(source: Input, facts: Iterable[Fact]) -> list[Passage]:
     passages: list[Passage] = []
     previous = ""
     for number in sorted({number for fact in facts for number in fact.triples}):
-        triple, slot = source.triples[number - 1], (number - 1) * source.q + 1
+        triple, slot = source.triples[number - 1], source.slot_number(number)
         literal = source.slots[slot - 1] or triple.object
         value = literal if triple.datatype else source.label_of(triple.object)
         label = spelt_out(source.label_of(triple.predicate))
@@ -105,7 +105,7 @@ def _word(source: Input, piece: Piece, steps: Steps) -> Word:
     if value and value.triples:
         number, own = value.triples[0], source.slots_of(value.triples[0])
         rank = own.index(text) if text in own else 0
-        word = Word(text, text, (number - 1) * source.q + 1 + rank, number)
+        word = Word(text, text, source.slot_number(number, rank), number)
     if fact not in steps:
         return word
     p_gen, weights = steps[fact][not value]

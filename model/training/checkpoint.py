@@ -17,7 +17,7 @@ from pipeline.runtime.files import replacing
 
 BEST = "best.safetensors"
 _OPTIMISER = "adam."
-"""Opens the names of the optimiser's tensors, whichever optimiser it is."""
+"""The prefix on the names of the optimiser's tensors, whichever optimiser it is."""
 
 
 class DamagedWeightsError(TriplepointError):
@@ -36,7 +36,7 @@ class Position:
     losses: list[float] = field(default_factory=list)
     """The validation loss after each epoch."""
     epochs: int = 0
-    """How many the learning rate's schedule is laid out for."""
+    """The number of epochs that the learning rate's schedule is laid out for."""
     schedule_start: int = 0
     """The step at which that schedule began. A run that is given more epochs begins a new one."""
 

@@ -58,7 +58,7 @@ def _in_float32(rnn: nn.RNNBase, device_type: str, *arguments: object) -> object
 
 
 def keep_freed_memory() -> None:
-    """glibc hands each large block back to the system, which then clears it again at every step."""
+    """Tell glibc to keep large freed blocks, which the system would clear again at every step."""
     if platform.system() == "Linux" and platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_MMAP_MAX, 0)
@@ -72,7 +72,7 @@ def processes() -> tuple[int, int]:
 
 
 def in_any_process(*flags: bool) -> list[bool]:
-    """Whether each flag is set in any process. All must ask. No GPU is waited for."""
+    """Whether each flag is set in any process. All must call this. It waits for no GPU."""
     if processes()[1] == 1:
         return list(flags)
     counts = torch.tensor(flags, dtype=torch.int32)

@@ -12,14 +12,14 @@ from pipeline.runtime.files import replacing
 
 HISTORY = "history.jsonl"
 
-Entry = dict[str, Any]
+HistoryLine = dict[str, Any]
 """`step`, `epoch` and `seconds`, with a training loss and learning rate or a validation loss."""
 _CURVES = ("training_loss", "learning_rate", "validation_loss")
 
 
 @contextmanager
-def history(folder: Path, step: int) -> Iterator[Callable[[Entry], None]]:
-    """Gives a function that adds an entry. Those after `step`, which a crash undid, are dropped."""
+def history(folder: Path, step: int) -> Iterator[Callable[[HistoryLine], None]]:
+    """Gives a function that adds a line. Lines after `step`, which a crash undid, are dropped."""
     path, kept = folder / HISTORY, []
     for line in path.read_bytes().splitlines() if path.exists() else ():
         with suppress(ValueError):  # a crash may have cut the last line
@@ -32,7 +32,7 @@ def history(folder: Path, step: int) -> Iterator[Callable[[Entry], None]]:
         for entry in kept:
             plot(entry)
 
-        def add(entry: Entry) -> None:
+        def add(entry: HistoryLine) -> None:
             file.write(json.dumps(entry) + "\n")
             plot(entry)
 
@@ -40,7 +40,7 @@ def history(folder: Path, step: int) -> Iterator[Callable[[Entry], None]]:
 
 
 @contextmanager
-def _tensorboard(folder: Path) -> Iterator[Callable[[Entry], None]]:
+def _tensorboard(folder: Path) -> Iterator[Callable[[HistoryLine], None]]:
     if not folder.is_dir():
         yield lambda entry: None
         return
@@ -49,7 +49,7 @@ def _tensorboard(folder: Path) -> Iterator[Callable[[Entry], None]]:
     shutil.rmtree(folder)
     with SummaryWriter(folder, flush_secs=10) as writer:
 
-        def plot(entry: Entry) -> None:
+        def plot(entry: HistoryLine) -> None:
             for name in entry.keys() & _CURVES:
                 writer.add_scalar(name, entry[name], entry["step"])
 

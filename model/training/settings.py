@@ -7,15 +7,15 @@ from typing import Self
 from model.settings import Settings, setting
 
 MOST_EPOCHS = 100
-"""That `least_steps` can ask for."""
+"""The most epochs that `least_steps` can lead to."""
 
 
 @dataclass(frozen=True)
 class Training(Settings):
     batch_size: int = setting(80, positive=True)
-    """Over all processes."""
+    """The examples of one step, shared between all processes."""
     pool: int = setting(4, positive=True)
-    """Batches whose examples are sorted by length together: less padding, and less mixing."""
+    """How many batches are sorted by length together. More means less padding and less mixing."""
     epochs: int = setting(10, positive=True)
     examples: int = 20_000_000
     """Unless the user sets `epochs`, a large corpus gets just enough to see this many. 0: all."""

@@ -26,7 +26,7 @@ from model.training.checkpoint import (
     save_weights,
 )
 from model.training.hardware import has_bfloat16, in_any_process, keep_rnns_in_float32, processes
-from model.training.history import Entry, history
+from model.training.history import HistoryLine, history
 from model.training.optimiser import Optimiser
 from model.training.settings import Training
 from pipeline.errors import TriplepointError
@@ -156,7 +156,7 @@ class Trainer:
         self,
         training: Batches,
         folder: Path,
-        record: Callable[[Entry], None],
+        record: Callable[[HistoryLine], None],
         interrupted: threading.Event,
     ) -> str:
         """Train on what is left of the current epoch, and describe how it went."""
@@ -213,7 +213,7 @@ class Trainer:
             if minutes >= 2:
                 say(f"Training will take about {span}. Ctrl-C saves it, to be resumed.")
 
-    def _entry(self, **figures: float) -> Entry:
+    def _entry(self, **figures: float) -> HistoryLine:
         position = self.position
         seconds = round(position.seconds + time.monotonic() - self._clock, 1)
         return {
@@ -248,7 +248,7 @@ class Trainer:
 
 
 class _MeanLoss:
-    """A loss for each token, summed on the device, which is waited for only by `value`."""
+    """A running mean of the loss per token. Only `value` waits for the device."""
 
     def __init__(self) -> None:
         self.total: Tensor | float = 0.0

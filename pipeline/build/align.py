@@ -1,4 +1,4 @@
-"""Aligning a summary with its slots: the rows of the paper's Table 4."""
+"""Aligning a summary with the slots that it could copy, as in the paper's Table 4."""
 
 import json
 import re
@@ -15,7 +15,7 @@ from pipeline.build.articles import Article, Articles
 from pipeline.build.supported import supported_text
 from pipeline.build.targets import Targets
 from pipeline.format import corpus
-from pipeline.format.input import Input
+from pipeline.format.input import Input, Slot
 from pipeline.format.slots import InputTriple, Lexicon, Slotter, bound, usable
 from pipeline.format.tokens import ITEM, NUMBER, slot_token, tuple_token
 from pipeline.format.traits import Traits
@@ -121,18 +121,18 @@ def _mentions(
     article: Article, triples: list[InputTriple], slots: list[str | None], lexicon: Lexicon
 ) -> list[Mention]:
     """The linked entities, each with its slot if it has one, and the literals that are copied."""
-    text, q = article.summary, lexicon.q
-    slot_of: dict[tuple[str, str], int] = {}
+    text, source = article.summary, Input(article.item, article.label, article.type, triples, slots)
+    slot_of: dict[tuple[str, str], Slot] = {}
     copies = []
     for index, form in enumerate(slots):
         if form and form in text:
-            triple = triples[index // q]
-            term = triple.term(index % q)
+            offer = source.slot(index + 1)
+            triple, term = triples[offer.triple - 1], offer.term
             if not triple.datatype or term is not triple.object:
-                slot_of.setdefault((term, form), index + 1)
+                slot_of.setdefault((term, form), offer)
             elif not (lexicon.paper and form == NUMBER):
                 copies += [
-                    Mention(start, start + len(form), term, index + 1, index // q + 1)
+                    Mention(start, start + len(form), term, offer.number, offer.triple)
                     for start in occurrences(form, text)
                     if _can_be_value(text, start, start + len(form), lexicon.language)
                 ]
@@ -143,7 +143,7 @@ def _mentions(
         if entity == article.item:
             items.append(Mention(start, end, entity))
         elif slot := slot_of.get((entity, text[start:end])):
-            inside.append(Mention(start, end, entity, slot, (slot - 1) // q + 1))
+            inside.append(Mention(start, end, entity, slot.number, slot.triple))
         else:
             number = ends.index(entity) // 2 + 1 if entity in ends else None
             outside.append(Mention(start, end, entity, None, number))
@@ -181,7 +181,7 @@ def _add_target(article: Article, mentions: list[Mention], targets: Targets) -> 
 
 
 def _tally(examples: pa.Table, out: Path) -> None:
-    """The counts behind Tables 2 and 3."""
+    """Write the shard's counts for the corpus statistics of the paper's Tables 2 and 3."""
     triples = pc.list_flatten(examples["triples"])
     mentions = pc.list_flatten(examples["mentions"])
     items = examples["item"].take(pc.list_parent_indices(examples["mentions"]))

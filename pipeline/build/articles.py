@@ -33,6 +33,6 @@ class Articles(NamedTuple):
 
 
 def split_of(item: str) -> str:
-    """85, 10 and 5 in a hundred, by the IRI alone: an item has one split in every corpus."""
+    """Train (85%), validation (10%) or test (5%), by the IRI alone, so the same in every corpus."""
     bucket = int.from_bytes(hashlib.sha256(item.encode()).digest()[:8]) % 100
     return "train" if bucket < 85 else "validation" if bucket < 95 else "test"

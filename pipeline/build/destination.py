@@ -94,7 +94,7 @@ def is_undamaged(corpus: CorpusFolder) -> bool:
 
 
 def _read_manifest(path: Path) -> dict[str, Any]:
-    """The fields of a manifest of any format. None are given if it is damaged, or not ours."""
+    """The fields of a manifest of any format. Empty if it is damaged, or not ours."""
     try:
         fields = json.loads(path.read_bytes())
         return fields if "e_max" in fields and dict(fields["files"]) else {}

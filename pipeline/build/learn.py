@@ -1,4 +1,8 @@
-"""What the training split decides: the G^k sets, Q, the frequent terms and Eq. 13's bounds."""
+"""What the training split decides, in the paper's notation.
+
+That is each entity's ranked surface forms (G^k), the slots of a triple (Q), the frequent entities
+and predicates, and the bounds on an input's number of triples (E, in Eq. 13).
+"""
 
 import json
 import math
@@ -58,7 +62,7 @@ def triple_bounds(least: int, mean: float, deviation: float) -> tuple[int, int]:
 
 
 def frequent_threshold(articles: int) -> int:
-    """The paper's 30 occurrences, and fewer for under 50,000 training articles."""
+    """How often a frequent term occurs: the paper's 30 times, or fewer in a small corpus."""
     return min(30, max(1, round(30 * math.sqrt(articles / 50_000))))
 
 
@@ -168,7 +172,7 @@ def _written_styles(article: Article, language: str) -> list[tuple[str, str]]:
 
 
 def _measure_inputs(db: "Connection", threshold: int) -> tuple[frozenset[str], int, float, float]:
-    """The frequent predicates; and the least, mean and deviation of E when only they count."""
+    """The frequent predicates; and the least, mean and deviation of an input's triples with one."""
     db.execute(f"""
         CREATE TABLE used AS SELECT input, count, unnest(predicates) AS predicate
         FROM (SELECT row_number() OVER () AS input, * FROM inputs);
@@ -190,7 +194,7 @@ def _measure_inputs(db: "Connection", threshold: int) -> tuple[frozenset[str], i
 
 
 def _rank_forms(db: "Connection", threshold: int) -> None:
-    """Make `ranked`, the G^k sets, in which ties go to the form that sorts first."""
+    """Make the table `ranked`: each entity's forms by count. A tie goes by the alphabet."""
     db.execute(f"""
         CREATE TABLE frequent AS
         SELECT entity FROM entities GROUP BY entity HAVING sum(count) >= {threshold};
@@ -203,7 +207,10 @@ def _rank_forms(db: "Connection", threshold: int) -> None:
 
 
 def _measure_forms(db: "Connection") -> tuple[float, float, list[float]]:
-    """The mean of q^k over all entities and over frequent ones, and the coverage at each Q."""
+    """The mean of q^k over all entities and over frequent ones, and the coverage at each Q.
+
+    q^k is the number of forms that cover 95% of an entity's mentions.
+    """
     q_mean, q_mean_frequent = db.sql("""
         SELECT coalesce(avg(q), 1), coalesce(avg(q) FILTER (entity IN (FROM frequent)), 1)
         FROM (SELECT entity, count(*) AS q FROM ranked WHERE 100 * above < 95 * mentions GROUP BY 1)

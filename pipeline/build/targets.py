@@ -1,4 +1,4 @@
-"""Table 4's last two rows, for many articles at once."""
+"""The decoder's two targets, with and without surface form tuples, for many articles at once."""
 
 import numpy as np
 import pyarrow as pa
@@ -13,13 +13,13 @@ class Targets:
     def __init__(self) -> None:
         self._texts: list[str] = []
         self._tokens: list[str] = []
-        # A text's number, or the complement of a token's.
+        # Each piece is an index into `_texts`, or minus a token's place in `_tokens`, from 1.
         self._plain: list[int] = []
         self._with_tuples: list[int] = []
         self._ends = [0]
 
     def add(self, text: str, tuple_token: str | None = None) -> None:
-        """Words, which the second target may have as a surface form tuple."""
+        """Add words. In `target_with_tuples`, a `tuple_token` takes their place."""
         number = len(self._texts)
         self._texts.append(text)
         self._plain.append(number)

@@ -120,7 +120,7 @@ class Statistics:
     """Slots that a summary copies."""
     frequent_threshold: int
     q_mean: float
-    """The mean of q^k over the entities mentioned in training."""
+    """How many forms cover 95% of an entity's training mentions, on average (the mean q^k)."""
     q_mean_frequent: float
     coverage: list[float]
     """The share of training mentions covered at Q = 1 to 5."""
@@ -139,7 +139,7 @@ class Statistics:
 @dataclass(frozen=True)
 class Manifest:
     name: str
-    """Such as `full`, `webnlg` or `pairs`. It is for people: behaviour follows `traits`."""
+    """Such as `full` or `pairs`. Behaviour follows `traits`; this only finds a paper's figures."""
     fingerprint: str
     """Changes whenever the settings, the inputs or the code's stages change the corpus."""
     articles: int

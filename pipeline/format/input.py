@@ -15,12 +15,12 @@ _title = lru_cache(maxsize=1 << 17)(title)
 
 
 class Slot(NamedTuple):
-    """An entry of V^ext that holds a form."""
+    """A phrase that a text may copy from its input: an entry of the extended vocabulary, V^ext."""
 
     number: int
     """From 1, as in the token `[ext_N]`."""
     triple: int
-    """From 1."""
+    """The number of the triple that it belongs to, from 1."""
     rank: int
     """Its place among its triple's Q slots, from 0."""
     term: str
@@ -55,11 +55,11 @@ class Input:
 
     @property
     def q(self) -> int:
-        """The slots of each triple."""
+        """How many slots each triple has: the paper's Q."""
         return len(self.slots) // len(self.triples)
 
     def slots_of(self, triple: int) -> Sequence[str | None]:
-        """Those of the triple with this number, from 1."""
+        """The forms in the slots of the triple with this number, from 1."""
         return self.slots[(triple - 1) * self.q : triple * self.q]
 
     def slot(self, number: int) -> Slot:
@@ -67,6 +67,10 @@ class Input:
         index, rank = divmod(number - 1, self.q)
         form = self.slots[number - 1] or ""
         return Slot(number, index + 1, rank, self.triples[index].term(rank), form)
+
+    def slot_number(self, triple: int, rank: int = 0) -> int:
+        """The inverse of `slot`, for a triple's number, from 1, and a rank, from 0."""
+        return (triple - 1) * self.q + rank + 1
 
     def filled_slots(self) -> Iterator[Slot]:
         return (self.slot(number) for number, form in enumerate(self.slots, 1) if form)

@@ -33,7 +33,7 @@ _ISO_DATE = re.compile(rf"\d{{4}}-\d\d-\d\d{_TIME}")
 _MONTH = re.compile(rf"--(0[1-9]|1[0-2])(?:-(\d\d)|--)?{_ZONE}")
 _WHOLE_YEAR = re.compile(r"(?:-\d{1,4}|[12]?\d{1,3})(?:\.0+)?")
 _YES_OR_NO = {"yes", "no", "true", "false", "Yes", "No", "True", "False", "TRUE", "FALSE", "YES"}
-"""Without "NO", which is Norway."""
+"""Strings that are read as booleans. "NO" is left out, since it is Norway's code."""
 _BOOLEANS = {"1": "true", "0": "false", "yes": "true", "no": "false"}
 _WIKIDATA = "http://www.wikidata.org/prop/"
 _NUMBER = re.compile(r"[-+]?(?:\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?0?\d\d?)?")

@@ -1,4 +1,4 @@
-"""From triples to slots: the encoder's tokens (section 3.2) and V^ext (Eq. 8).
+"""From triples to the encoder's tokens (section 3.2) and the slots to copy (V^ext, Eq. 8).
 
 The corpus builder and `summarise` both go through `fill`, so a model meets its inputs in one form.
 """
@@ -65,7 +65,7 @@ class Lexicon:
     predicates: frozenset[str] | None = None
     """The frequent predicates. None keeps every triple."""
     forms: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """G^k of each frequent entity, cut to Q."""
+    """Each frequent entity's Q commonest surface forms (the paper's G^k)."""
     styles: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For each predicate, the styles in which its literals are written, commonest first."""
     classes: Mapping[str, int] = field(default_factory=dict)
@@ -119,7 +119,7 @@ def exactly_typed(triple: Triple, predicate_label: str | None = None) -> Triple:
 
 
 def prepare(triples: Iterable[Triple], paper: bool) -> list[Triple]:
-    """The triples that count towards E: each once, and with `paper`, literals as it treats them."""
+    """The triples without repeats. With `paper`, literals are treated as in the paper."""
     if paper:
         triples = [part for triple in triples for part in _paper_triples(triple)]
     return list(dict.fromkeys(triples))
@@ -153,7 +153,7 @@ def bound(
 
 
 class Slotter:
-    """Fills V^ext for inputs that share a lexicon and a table of entities."""
+    """Fills the slots of inputs that share a lexicon and a table of entities."""
 
     def __init__(self, lexicon: Lexicon, entities: Mapping[str, Entity]) -> None:
         self.lexicon = lexicon

@@ -35,7 +35,7 @@ _DASH_BETWEEN_DATES = re.compile(rf"(?<=\d{{4}})([-–])(?=(?:\d\d? )?(?:{'|'.jo
 
 @cache
 def slot_token(slot: int) -> str:
-    """The token of V^ext's entry `slot`, counted from 1."""
+    """The token that copies the slot with this number, from 1."""
     return f"[ext_{slot}]"
 
 
@@ -63,7 +63,7 @@ def mask_number(word: str) -> str:
 
 
 def token_text(token: str, name: str, slots: Sequence[str | None]) -> str:
-    """What one target token reads as, for an item called `name` with this V^ext."""
+    """What one target token reads as, for an item called `name` with these slots."""
     if token == ITEM:
         return name
     if slot := slot_of(token):

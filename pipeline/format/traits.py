@@ -20,7 +20,7 @@ class Traits:
 
     @classmethod
     def of_format_1(cls, corpus_name: str) -> "Traits":
-        """Format 1 stored only a corpus's name, and had three."""
+        """Format 1 stored no traits, so they follow from the corpus's name."""
         return WEBNLG_2017 if corpus_name == "webnlg" else replace(WIKIPEDIA, incoming=True)
 
 

@@ -101,7 +101,7 @@ class _Host(Session):
 
 
 class _Transfer:
-    """One file on its way. Beside its `.part` lies a note of which version of it that is."""
+    """The download of one file. A note beside its `.part` says which version is being fetched."""
 
     def __init__(self, host: _Host, url: str, target: Path) -> None:
         self.host, self.url, self.target = host, url, target

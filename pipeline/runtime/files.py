@@ -24,7 +24,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def sha256(file: Path) -> str:
-    """A process reads the file again only when it has been written to."""
+    """The file's SHA-256. A process computes it again only when the file has been written to."""
     return _sha256(*version(file))
 
 

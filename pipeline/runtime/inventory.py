@@ -15,7 +15,7 @@ def write_inventory(folder: Path) -> None:
 
 
 def damaged_files(folder: Path) -> list[Path]:
-    """The recorded files that are missing or changed. That is the record itself, if it is lost."""
+    """The recorded files that are missing or changed, or the inventory itself if that is lost."""
     try:
         record = json.loads((folder / INVENTORY).read_bytes())
     except (FileNotFoundError, NotADirectoryError, ValueError):
@@ -28,7 +28,7 @@ def is_whole(folder: Path) -> bool:
 
 
 def _is_same(file: Path, size: int, modified: int, digest: str) -> bool:
-    """Only a file that was written to, or copied, has to be read."""
+    """Whether the file is as recorded. It is read only if its size or time has changed."""
     try:
         return _stamp(file) == (size, modified) or sha256(file) == digest
     except FileNotFoundError:

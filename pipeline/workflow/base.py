@@ -115,5 +115,5 @@ class Goal(Task):
             os._exit(1)
 
 
-Steps = Generator[Any, Any, None]
+TaskGroups = Generator[Any, Any, None]
 """What a goal's `run` yields: groups of tasks, each of which is finished before it goes on."""

@@ -10,13 +10,13 @@ from pipeline.build.card import closing_table
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder, Manifest
 from pipeline.runtime import cache
-from pipeline.workflow.base import Goal, Steps, with_requirements
+from pipeline.workflow.base import Goal, TaskGroups, with_requirements
 from pipeline.workflow.config import SECTION
 
 LARGEST_Q = 50
 
 
-def setting(name: str) -> Any:
+def config_path(name: str) -> Any:
     """Lets the `[triplepoint]` section of luigi.cfg set an option for every build."""
     return {"section": SECTION, "name": name}
 
@@ -25,7 +25,7 @@ class CorpusGoal(Goal):
     out = luigi.Parameter()
     cache = luigi.Parameter(
         default=cache.DEFAULT,
-        config_path=setting("cache"),
+        config_path=config_path("cache"),
         description="Folder for downloads and finished stages, shared between corpora",
     )
     q = luigi.OptionalIntParameter(default=None, description="Set Q instead of computing it")
@@ -42,7 +42,7 @@ class CorpusGoal(Goal):
         """What the manifest should say, or None while the inputs are not at hand."""
         raise NotImplementedError
 
-    def prepare(self) -> Steps:
+    def prepare(self) -> TaskGroups:
         """Yield the stages that the corpus needs."""
         raise NotImplementedError
 
@@ -57,7 +57,7 @@ class CorpusGoal(Goal):
             and destination.is_undamaged(corpus)
         )
 
-    def run(self) -> Steps:
+    def run(self) -> TaskGroups:
         out = self.out_folder
         if self.q is not None and not 1 <= self.q <= LARGEST_Q:
             raise TriplepointError(f"--q must be from 1 to {LARGEST_Q}, not {self.q}.")

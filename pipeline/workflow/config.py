@@ -49,7 +49,7 @@ def describe_fault(error: configparser.Error | UnicodeDecodeError) -> str:
     return f"{file}: `{option}` refers to a variable that is not set. Set it, or write its value."
 
 
-def tidy(config: configparser.ConfigParser) -> None:
+def normalise_config(config: configparser.ConfigParser) -> None:
     """Accept our section in any case, and a `%` as itself, as in a URL. Refuse likely typos."""
     for section in config.sections():
         home = SECTION if section.strip().lower() == SECTION else section

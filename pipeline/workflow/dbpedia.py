@@ -20,9 +20,9 @@ from pipeline.sources.dbpedia.dumps.ontology import parse_ontology
 from pipeline.sources.dbpedia.dumps.parse import COUNTS, parse_dump
 from pipeline.sources.dbpedia.spotlight import Spotlight
 from pipeline.workflow.base import Stage
-from pipeline.workflow.builds import setting
+from pipeline.workflow.builds import config_path
 from pipeline.workflow.downloads import Demo, DownloadDumps, discarding_if_bad, is_url
-from pipeline.workflow.goal import Description
+from pipeline.workflow.goal import SourceDetails
 from pipeline.workflow.linking import LinkedGoal, LinkedSource
 from pipeline.workflow.stages import SourceStage
 
@@ -83,19 +83,19 @@ class DBpediaGoal(LinkedGoal):
 
     dumps = luigi.Parameter(
         default=DEFAULT_URL,
-        config_path=setting("dumps"),
+        config_path=config_path("dumps"),
         description="Base URL of a release, a folder of dumps, or `demo`",
     )
     spotlight = luigi.Parameter(
         default="",
-        config_path=setting("spotlight"),
+        config_path=config_path("spotlight"),
         description="URL of a DBpedia Spotlight server, or several with commas between",
     )
     confidence = luigi.FloatParameter(
-        default=0.5, config_path=setting("confidence"), description="Spotlight's confidence"
+        default=0.5, config_path=config_path("confidence"), description="Spotlight's confidence"
     )
     support = luigi.IntParameter(
-        default=0, config_path=setting("support"), description="Spotlight's support"
+        default=0, config_path=config_path("support"), description="Spotlight's support"
     )
     paper = luigi.BoolParameter(description="Treat literals and slots exactly as the paper does")
 
@@ -134,7 +134,7 @@ class DBpediaGoal(LinkedGoal):
             settings |= {"confidence": self.confidence, "support": self.support}
         return settings | {"demo": self.dumps == "demo"}
 
-    def describe(self, source: DumpSource, out: Path) -> Description:
+    def describe(self, source: DumpSource, out: Path) -> SourceDetails:
         inputs = {}
         for name, path, sha256 in source.files:
             parsed, file = Parse(self.cache_folder, source, name).folder, Path(path).name
@@ -146,7 +146,7 @@ class DBpediaGoal(LinkedGoal):
                     (parsed / MALFORMED).open("rb") as lines,
                 ):
                     record.writelines(file.encode() + b":" + line for line in lines)
-        return Description(
+        return SourceDetails(
             _ABOUT_DEMO if self.dumps == "demo" else _ABOUT,
             "spotlight" if self.spotlight else "built-in",
             inputs,

@@ -16,7 +16,7 @@ import luigi
 from pipeline.errors import TriplepointError
 from pipeline.runtime.cores import cores
 from pipeline.runtime.progress import say
-from pipeline.workflow.config import describe_fault, tidy
+from pipeline.workflow.config import describe_fault, normalise_config
 
 _UNCAUGHT = "Uncaught exception in luigi"
 _SCHEDULER_OPTIONS = ("scheduler_url", "scheduler_host", "scheduler_port")
@@ -55,7 +55,7 @@ def configure() -> None:
         # Any stage may be cut off at any point, so Ctrl-C has nothing to clean up.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         sys.excepthook = _report_typo
-    tidy(config)
+    normalise_config(config)
 
 
 def _report_typo(kind: type[BaseException], error: BaseException, trace: Any) -> None:

@@ -33,7 +33,7 @@ def is_url(source: str) -> bool:
 
 
 class Download(Task):
-    """Unlike a stage's, its unfinished folder is kept: the next run resumes from it."""
+    """Fetches files into the cache. An unfinished folder is kept, so that the next run resumes."""
 
     cache = luigi.PathParameter()
     url = luigi.Parameter()

@@ -12,12 +12,12 @@ from pipeline.build.publish import Provenance, publish
 from pipeline.format.corpus import FORMAT_VERSION
 from pipeline.languages import ENGLISH, check_language
 from pipeline.runtime import cache
-from pipeline.workflow.base import REVISION, Steps
+from pipeline.workflow.base import REVISION, TaskGroups
 from pipeline.workflow.builds import CorpusGoal
 from pipeline.workflow.stages import Align, Learn, Source
 
 
-class Description(NamedTuple):
+class SourceDetails(NamedTuple):
     """What a source adds to the manifest. See `pipeline.format.corpus.Manifest`."""
 
     about: str
@@ -47,7 +47,7 @@ class SourceGoal(CorpusGoal):
         """The options that change the corpus."""
         return {"q": self.q}
 
-    def describe(self, source: Any, out: Path) -> Description:
+    def describe(self, source: Any, out: Path) -> SourceDetails:
         """Called once the stages are done. It may add files to the corpus folder `out`."""
         raise NotImplementedError
 
@@ -59,7 +59,7 @@ class SourceGoal(CorpusGoal):
         settings = self.corpus_name, self.settings(), asdict(source.traits)
         return cache.fingerprint(REVISION, FORMAT_VERSION, settings, inputs)
 
-    def prepare(self) -> Steps:
+    def prepare(self) -> TaskGroups:
         self.check_options()
         yield self.downloads()
         source = self.article_source()

@@ -20,7 +20,7 @@ from pipeline.sources.graph.merge import merge, notes
 from pipeline.sources.pairs.read import is_pairs
 from pipeline.sources.rdf.reader import FORMATS, suffix_of
 from pipeline.workflow.base import Stage
-from pipeline.workflow.goal import Description
+from pipeline.workflow.goal import SourceDetails
 from pipeline.workflow.linking import LinkedGoal, LinkedSource
 from pipeline.workflow.own_files import File, OwnFilesGoal
 from pipeline.workflow.stages import SourceStage
@@ -117,7 +117,7 @@ class GraphGoal(OwnFilesGoal, LinkedGoal):
             limit=self.limit,
         )
 
-    def describe(self, source: GraphSource, out: Path) -> Description:
+    def describe(self, source: GraphSource, out: Path) -> SourceDetails:
         loaded = Load(self.cache_folder, source).folder
         lines = Loaded.read(loaded).lines
         found = Gathered.total(Merge(self.cache_folder, source).gathered)
@@ -128,7 +128,7 @@ class GraphGoal(OwnFilesGoal, LinkedGoal):
         if (loaded / MALFORMED).stat().st_size:
             shutil.copyfile(loaded / MALFORMED, out / MALFORMED)
         about = "Descriptions of a graph's entities, aligned with the entities' triples."
-        return Description(about, "built-in", inputs, self._files[1] + list(notes(found)))
+        return SourceDetails(about, "built-in", inputs, self._files[1] + list(notes(found)))
 
     @cached_property
     def _files(self) -> tuple[tuple[File, ...], list[str]]:

@@ -17,7 +17,7 @@ from pipeline.format.slots import Entity
 from pipeline.runtime import cache
 from pipeline.sources.dbpedia import articles
 from pipeline.sources.dbpedia.graph.build import SOURCES, build_graph
-from pipeline.sources.dbpedia.graph.store import SHARD_ARTICLES, Graph, Shard
+from pipeline.sources.dbpedia.graph.store import SHARD_ARTICLES, JoinedGraph, Shard
 from pipeline.sources.dbpedia.linking.dictionary import Dictionary, build_dictionary
 from pipeline.sources.dbpedia.linking.link import ShardLinker
 from pipeline.sources.dbpedia.spotlight import Spotlight
@@ -51,7 +51,7 @@ class LinkedSource(Source):
         return Join(cache, self).links
 
     def classes(self, cache: Path) -> Mapping[str, int]:
-        return Graph(Join(cache, self).folder).classes
+        return JoinedGraph(Join(cache, self).folder).classes
 
 
 class LinkedGoal(SourceGoal):
@@ -73,7 +73,9 @@ class Join(SourceStage):
     @cached_property
     def shards(self) -> list[Shard]:
         source = self.source
-        shards = Graph(self.folder).shards(source.limit, source.biographies, source.least_shard)
+        shards = JoinedGraph(self.folder).shards(
+            source.limit, source.biographies, source.least_shard
+        )
         if self.source.biographies and not any(shard.people for shard in shards):
             raise TriplepointError("No article's class descends from dbo:Person. Check --dumps.")
         return shards
@@ -116,7 +118,7 @@ class Link(ArticleStage):
     def write(self, out: Path) -> None:
         if not self.size:
             return
-        graph = Graph(self.clone(Join).folder)
+        graph = JoinedGraph(self.clone(Join).folder)
         linker = ShardLinker(graph, Dictionary(self.clone(Names).folder), self.span)
         if self.source.spotlight:
             urls, confidence, support = self.source.spotlight
@@ -127,7 +129,7 @@ class Link(ArticleStage):
             linker.write(linker.builtin(self.source.traits.language), out)
 
     def articles(self) -> Articles:
-        graph = Graph(self.clone(Join).folder)
+        graph = JoinedGraph(self.clone(Join).folder)
         if not self.size:
             others = articles.unlinked(graph, self.span, "not_a_biography")
             return Articles(list(others.values()), {})

@@ -15,7 +15,7 @@ from pipeline.sources.pairs.entry import Entry
 from pipeline.sources.pairs.read import is_pairs, read_pairs
 from pipeline.sources.pairs.splits import divide, file_splits, split_named
 from pipeline.workflow.entries import EntryGoal, EntrySource
-from pipeline.workflow.goal import Description
+from pipeline.workflow.goal import SourceDetails
 from pipeline.workflow.own_files import File, OwnFilesGoal
 
 MOST_TRIPLES = 500
@@ -75,7 +75,7 @@ class PairsGoal(OwnFilesGoal, EntryGoal):
             q=self.q,
         )
 
-    def describe(self, source: PairsSource, out: Path) -> Description:
+    def describe(self, source: PairsSource, out: Path) -> SourceDetails:
         names = [name for name, _, _ in source.files]
         notes = [
             f"{name} is named for a split, but there is no other file to train or test on, "
@@ -85,7 +85,7 @@ class PairsGoal(OwnFilesGoal, EntryGoal):
         ]
         inputs = {name: {"file": name, "sha256": sha256} for name, _, sha256 in source.files}
         about = "Pairs of triples and texts, from the files that `manifest.json` lists."
-        return Description(about, "string-matching", inputs, self._files[1] + notes)
+        return SourceDetails(about, "string-matching", inputs, self._files[1] + notes)
 
     @cached_property
     def _files(self) -> tuple[tuple[File, ...], list[str]]:

@@ -11,7 +11,7 @@ from pipeline.sources.pairs.entry import Entry
 from pipeline.sources.webnlg.release import Release
 from pipeline.workflow.downloads import DownloadArchive, discarding_if_bad, is_url
 from pipeline.workflow.entries import EntryGoal, EntrySource
-from pipeline.workflow.goal import Description
+from pipeline.workflow.goal import SourceDetails
 
 _COMMIT = "587fa698bec705efbefe72a235a6019c2b9b8b6c"
 _ARCHIVE = (
@@ -45,9 +45,9 @@ class WebNLGGoal(EntryGoal):
     def article_source(self) -> WebNLGSource:
         return self._release
 
-    def describe(self, source: WebNLGSource, out: Path) -> Description:
+    def describe(self, source: WebNLGSource, out: Path) -> SourceDetails:
         inputs = {"release": {"file": Path(source.path).name, "sha256": source.sha256}}
-        return Description(_ABOUT, "string-matching", inputs, [])
+        return SourceDetails(_ABOUT, "string-matching", inputs, [])
 
     @cached_property
     def _release(self) -> WebNLGSource:

@@ -13,7 +13,7 @@ from pipeline.format.websplit import TASK, SplitManifest
 from pipeline.runtime import cache
 from pipeline.sources.webnlg.release import Entry, read_release
 from pipeline.sources.websplit.write import write_websplit
-from pipeline.workflow.base import REVISION, Steps
+from pipeline.workflow.base import REVISION, TaskGroups
 from pipeline.workflow.builds import CorpusGoal
 
 RELEASE = "release_v2"
@@ -36,7 +36,7 @@ class WebSplitGoal(CorpusGoal):
             and destination.is_settled(out)
         )
 
-    def prepare(self) -> Steps:
+    def prepare(self) -> TaskGroups:
         yield from ()
 
     def write(self, out: Path) -> None:

@@ -19,7 +19,7 @@ from pipeline.format.corpus import Manifest
 from pipeline.runtime import cache
 from pipeline.runtime.cores import threads
 from pipeline.runtime.progress import say
-from pipeline.workflow.base import Goal, Stage, Steps, Task
+from pipeline.workflow.base import Goal, Stage, Task, TaskGroups
 from triplepoint.comparison import steps
 from triplepoint.comparison.code import code_version
 from triplepoint.comparison.report import FILES, Entrant, print_summary, write_report
@@ -42,7 +42,7 @@ class SystemTask(Task):
 
 
 class TrainSystem(SystemTask):
-    """Unlike a stage's, its unfinished folder is kept: training resumes from it."""
+    """Trains one system. An unfinished run is kept, so that training resumes from it."""
 
     @property
     def folder(self) -> Path:
@@ -135,7 +135,7 @@ class CompareSystems(Goal):
             return False
         return (self.folder / STATE).read_text() == self._state(self._stages())
 
-    def run(self) -> Steps:
+    def run(self) -> TaskGroups:
         stages = self._stages()
         self._claim_folder()
         decoded = {name: stage.requires() for name, stage in stages.items()}

@@ -1,7 +1,7 @@
 """Automatic stand-ins for the paper's human judgements of coverage and contradiction.
 
 They match words, so they see whether a text names the right things, not whether it relates them
-rightly. Each returns a part and a whole.
+rightly. Each returns a numerator and a denominator.
 """
 
 import re
@@ -15,7 +15,7 @@ _OPENERS = frozenset(
 
 
 def count_expressed(named: set[str], evidence: Evidence) -> tuple[int, int]:
-    """Triples whose ends are both named. The item, which a pronoun may stand for, always is."""
+    """Triples with both ends named, out of all. The item counts as named: it may be a pronoun."""
     named = named | {evidence.item}
     expressed = sum(t.subject in named and t.object in named for t in evidence.triples)
     return expressed, len(evidence.triples)
@@ -29,7 +29,7 @@ def count_missing(named: set[str], evidence: Evidence) -> tuple[int, int]:
 
 
 def count_unsupported(text: Wording, evidence: Evidence) -> tuple[int, int]:
-    """Names and numbers with a word that the input lacks, and all names and numbers."""
+    """The text's names and numbers that have a word which the input lacks, out of all of them."""
     claims = _names_and_numbers(text.text, evidence.words)
     supported = sum(
         evidence.words.issuperset(claim) or (len(claim) > 1 and evidence.holds(claim))

@@ -37,7 +37,7 @@ def write_possible_paraphrases(table: Path, texts: Iterable[str], out: Path) -> 
 
 
 class _Sieve:
-    """Stops a phrase with a word, or two words in a row, that no text has.
+    """Filters out a phrase with a word, or two words in a row, that no text has.
 
     It judges only words of plain letters, since METEOR's normaliser may respell the others.
     """

@@ -60,7 +60,7 @@ def _precision(written: Ngrams, wanted: Ngrams, known: set[str]) -> float:
 
 
 def _recall(written: Ngrams, wanted: Ngrams, known: set[str]) -> float:
-    """An n-gram of the reference is owed as far as the table entails it."""
+    """Recall of the reference's n-grams, each weighted by how far the table entails it."""
     owed = found = 0.0
     for ngram, count in wanted.items():
         weight = _entailment(ngram, known)

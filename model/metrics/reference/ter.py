@@ -53,7 +53,7 @@ def _edits(text: str, target: str, floor: int) -> int:
 def _shifts(
     text: str, target: str, places: dict[str, list[int]], edits: int
 ) -> Iterator[tuple[int, int, int]]:
-    """Each phrase, wrong where it is, that the target lacks elsewhere, and where it might go."""
+    """Candidate shifts: each misaligned phrase that matches an unmatched one of the target."""
     after, text_error, target_error = _align(text, target, edits)
     for start, word in enumerate(text):
         for place in places.get(word, ()):

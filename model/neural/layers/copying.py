@@ -9,5 +9,5 @@ NEVER = -1e9
 
 
 def mix(switch: Tensor, generated: Tensor, copied: Tensor) -> Tensor:
-    """Eq. 12 in logarithms. `switch` is the logit of p_gen."""
+    """Mix generating and copying (Eq. 12), in logarithms. `switch` is the logit of p_gen."""
     return torch.logaddexp(logsigmoid(switch) + generated, logsigmoid(-switch) + copied)

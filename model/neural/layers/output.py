@@ -15,7 +15,9 @@ CHUNK = 256
 
 
 class OutputLayer(nn.Module):
-    """W_y. Constant `offsets` [..., S] are added to the logits of the first S reserved tokens.
+    """The projection to the vocabulary (W_y).
+
+    Constant `offsets` [..., S] are added to the logits of the first S reserved tokens.
 
     In training on a CPU, the softmax's denominator is an unbiased estimate. It counts the batch's
     own tokens exactly, and each other token by chance, weighted by the inverse of that chance.
@@ -40,7 +42,7 @@ class OutputLayer(nn.Module):
         self.register_buffer("chance", torch.tensor(chance, dtype=torch.float32), persistent=False)
 
     def log_probabilities(self, hidden: Tensor, offsets: Tensor | None = None) -> Tensor:
-        """[..., V], exactly."""
+        """The exact log-softmax [..., V], with no sampling."""
         return _logits(hidden, self.table.weight, self.prior, offsets).log_softmax(-1)
 
     def log_likelihood(
@@ -60,7 +62,7 @@ class OutputLayer(nn.Module):
 
 
 class _Likelihood(torch.autograd.Function):
-    """Autograd would pass over the [N, V] logits several more times, and a CPU waits for each."""
+    """The log-likelihood with its own backward pass, which reads the [N, V] logits fewer times."""
 
     @staticmethod
     def forward(
@@ -107,7 +109,7 @@ def _logits(hidden: Tensor, weight: Tensor, bias: Tensor, offsets: Tensor | None
 
 
 def _chances(counts: np.ndarray, samples: int) -> np.ndarray:
-    """Chances that grow with the count, are at most 1, and add up to about `samples`."""
+    """Each token's chance to be sampled. They grow with its count, and sum to about `samples`."""
     chances = (counts / counts.max()) ** 0.75
     for _ in range(20):
         chances *= samples / np.minimum(chances, 1).sum()

@@ -9,18 +9,18 @@ import pyarrow.parquet as pq
 from pipeline.build.articles import Article, Articles, split_of
 from pipeline.format.slots import Triple
 from pipeline.names import title
-from pipeline.sources.dbpedia.graph.store import Graph, Shard, by_id, columns, records
+from pipeline.sources.dbpedia.graph.store import JoinedGraph, Shard, by_id, columns, records
 from pipeline.sources.dbpedia.linking.link import DROPPED, MENTIONS
 
 
-def unlinked(graph: Graph, shard: Shard, dropped: str | None = None) -> dict[int, Article]:
+def unlinked(graph: JoinedGraph, shard: Shard, dropped: str | None = None) -> dict[int, Article]:
     return {
         id_: Article(iri, label or title(iri), type_, shard.people, split_of(iri), dropped=dropped)
         for id_, (iri, (label, type_)) in graph.describe(graph.articles(shard)).items()
     }
 
 
-def linked(graph: Graph, shard: Shard, links: Path, incoming: bool) -> Articles:
+def linked(graph: JoinedGraph, shard: Shard, links: Path, incoming: bool) -> Articles:
     """A shard's articles, each with its own triples.
 
     With `incoming`, as in the paper, each also gets the triples that lead to it from an entity
@@ -54,7 +54,7 @@ def linked(graph: Graph, shard: Shard, links: Path, incoming: bool) -> Articles:
     return Articles(list(articles.values()), dict(described.values()))
 
 
-def _incoming(graph: Graph, items: np.ndarray, mentioned: np.ndarray) -> pa.Table:
+def _incoming(graph: JoinedGraph, items: np.ndarray, mentioned: np.ndarray) -> pa.Table:
     """The triples from an entity to an item whose summary mentions it."""
     wanted = (mentioned >= 0) & (mentioned != items)
     edges = graph.triples.take(np.unique(mentioned[wanted]), ["id", "predicate", "object"])

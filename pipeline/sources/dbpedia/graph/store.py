@@ -18,9 +18,9 @@ from pipeline.sources.dbpedia.dumps.parse import compact
 from pipeline.sources.dbpedia.graph.grouped import Grouped
 
 ENTITIES = "entities"
-"""id, iri, label, type"""
+"""A table with the columns id, iri, label and type."""
 TRIPLES = "triples"
-"""id, predicate, object, literal, datatype: numbers but for the literal, and -1 for none"""
+"""A table of id, predicate, object, literal and datatype. All but literal are numbers, or -1."""
 SUMMARIES = "summaries"
 ARTICLES = "articles.npz"
 NAMES = "names.parquet"
@@ -29,18 +29,18 @@ TERMS = "terms.json"
 SHARD_ARTICLES = 25_000
 _WANTED_SHARDS = 8
 
-Record = TypeVar("Record", bound=tuple[Any, ...])
+Row = TypeVar("Row", bound=tuple[Any, ...])
 
 
 class Shard(NamedTuple):
-    """A run of the biographies, or of the other articles: both corpora use the first kind."""
+    """A range of articles that are all biographies, or none, so that both corpora can share it."""
 
     people: bool
     start: int
     stop: int
 
 
-class Graph:
+class JoinedGraph:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.entities = Grouped(folder / ENTITIES)
@@ -93,7 +93,7 @@ def columns(table: pa.Table) -> list[list[Any]]:
     return [column.to_pylist() for column in table.columns]
 
 
-def records(kind: type[Record], *fields: Iterable[Any]) -> Iterator[Record]:
+def records(kind: type[Row], *fields: Iterable[Any]) -> Iterator[Row]:
     """Named tuples from columns, without the Python code that their constructor runs."""
     return map(partial(tuple.__new__, kind), zip(*fields, strict=True))
 

@@ -38,14 +38,14 @@ _NAME_PREDICATES = [
 class Dictionary:
     def __init__(self, folder: Path) -> None:
         self.aliases = Grouped(folder / "aliases")
-        """id, form and weight, the heaviest first"""
+        """Each entity's other names: a table of id, form and weight, the heaviest first."""
         self.phrases = marisa_trie.Trie().mmap(str(folder / "phrases.marisa"))
         self.entity_of = np.load(folder / "entity_of.npy", mmap_mode="r")
         """Each phrase's entity, by the phrase's number in the trie."""
 
 
 def build_dictionary(graph_folder: Path, anchors: Path, out: Path, language: str) -> None:
-    graph = store.Graph(graph_folder)
+    graph = store.JoinedGraph(graph_folder)
     steps = StepProgress("Learn names", 3)
     with engine.connect(out, name=graph_folder / store.NAMES, anchor_text=anchors / TABLE) as db:
         db.register("entity", graph.entities.table())

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from pipeline.format.corpus import table_of
 from pipeline.names import title
-from pipeline.sources.dbpedia.graph.store import Graph, Shard, by_id, columns
+from pipeline.sources.dbpedia.graph.store import JoinedGraph, Shard, by_id, columns
 from pipeline.sources.dbpedia.linking.builtin import Alias, BuiltinLinker, Link, neighbour_aliases
 from pipeline.sources.dbpedia.linking.dictionary import Dictionary
 from pipeline.sources.dbpedia.linking.item import find_item
@@ -31,7 +31,7 @@ _Mention = tuple[int, int, int, int, str | None]
 
 
 class ShardLinker:
-    def __init__(self, graph: Graph, dictionary: Dictionary, shard: Shard) -> None:
+    def __init__(self, graph: JoinedGraph, dictionary: Dictionary, shard: Shard) -> None:
         self.graph, self.dictionary, self.shard = graph, dictionary, shard
         self.ids = graph.articles(shard)
         self.items = graph.describe(self.ids)

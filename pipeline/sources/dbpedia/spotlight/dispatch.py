@@ -22,7 +22,7 @@ IN_FLIGHT = 8
 """Requests per server. It has five threads by default, and the rest wait in its queue."""
 STRIKES = 3
 STRIKES_IF_FLAKY = 7
-"""For a server that has been seen to fail by chance."""
+"""The failures in a row that reject a text, on a server that has been seen to fail by chance."""
 PROBE = "Berlin is the capital of Germany."
 
 
@@ -51,7 +51,7 @@ class _Job:
 
 
 class Dispatch:
-    """A context, at whose end the threads stop. They are daemons: nobody waits for a hung one."""
+    """Sends texts from threads that stop with the `with` block. Nobody waits for a hung one."""
 
     def __init__(self, spotlight: Spotlight, has_answered: bool) -> None:
         self._spotlight = spotlight
@@ -172,7 +172,10 @@ class Dispatch:
 
 
 def _ask(job: _Job, connection: Connection) -> list[Annotation] | Fault:
-    """Each strike adds a try in a row, or a server that fails in turns would seem to reject."""
+    """Send the text, trying once more in a row for each strike that it has.
+
+    Otherwise a server that fails every other request would seem to reject the text.
+    """
     tries = job.strikes + 1
     while True:
         try:

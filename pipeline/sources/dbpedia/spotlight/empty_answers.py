@@ -7,7 +7,7 @@ from pipeline.runtime.web import without_password
 
 MOST_IN_A_ROW = 100
 MOST_WITH_NO_HIT = 20
-"""For a server that has found nothing by the end of a shard."""
+"""The most empty answers to tolerate from a server that found nothing in a whole shard."""
 
 
 class EmptyAnswers:
