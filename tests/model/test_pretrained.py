@@ -112,6 +112,11 @@ def test_names_link_to_their_triples_and_no_gender_is_guessed():
         ("It is the Tür Anıtı .", "Türk Anıtı", "It is the Türk Anıtı ."),
         ("It has sponge cakes .", "Sponge cake", "It has sponge cake ."),
         ("It is Route 1234 .", "Route 1235", "It is Route 1234 ."),
+        (
+            "It is the Old Royal Bnk of Austria .",
+            "Old Royal Bank of Austria",
+            "It is the Old Royal Bank of Austria .",
+        ),
         ("It is in Austria .", "Australia", "It is in Austria ."),
     ],
 )

@@ -19,12 +19,13 @@ _DIGITS = re.compile(r"\d+")
 def mended(tokens: list[str], missing: Iterable[str], names: Collection[str]) -> list[str]:
     """Each `missing` name takes the place of the phrase most like it, if that has its digits.
 
-    A token among `names` is a sound mention, and stays.
+    A token among `names` is a sound mention, and stays unless it is a part of the missing name.
     """
     for name in sorted(missing, key=len, reverse=True):
+        others = {other for other in names if other not in name}
         phrases = {
             span: phrase
-            for span in _spans(tokens, names, min(name.count(" ") + 3, LONGEST_NAME))
+            for span in _spans(tokens, others, min(name.count(" ") + 3, LONGEST_NAME))
             if _DIGITS.findall(phrase := detokenise(tokens[slice(*span)])) == _DIGITS.findall(name)
         }
         found = process.extractOne(
