@@ -1,7 +1,6 @@
 """Signs that a text has the right names in wrong relations, which a check by words misses."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from pipeline.format.input import Input
 
@@ -9,8 +8,6 @@ _VERBS = frozenset(["is", "are", "was", "were", "has", "have", "had"])
 _CLAUSE_ENDS = frozenset([".", ",", "and", "where", "which", "while", "who"])
 _BEFORE_PLACES = frozenset([",", "at", "by", "from", "in"])
 """A name after one of these is not the subject: "The school in Lima is old"."""
-_PREPOSITION = re.compile(r" (?:at|by|for|from|in|of|on|to|with)\b| ?\(")
-STEM = 5
 
 
 def has_wrong_role(tokens: Sequence[str], terms: Sequence[str | None], source: Input) -> bool:
@@ -30,13 +27,6 @@ def has_wrong_role(tokens: Sequence[str], terms: Sequence[str | None], source: I
         elif token in _VERBS and place and (place < 2 or tokens[place - 2] not in _BEFORE_PLACES):
             subject = terms[place - 1]
     return False
-
-
-def drops_a_head_word(text: str, predicates: Iterable[str]) -> bool:
-    """Whether it words `series spin-off` as "series", or `participant in` as "part of"."""
-    phrases = (_PREPOSITION.split(predicate.lower())[0] for predicate in predicates)
-    heads = (word[:STEM] for phrase in phrases for word in phrase.split()[-1:])
-    return any(head not in text.lower() for head in heads)
 
 
 def calls_a_person_it(tokens: Sequence[str], source: Input, is_person: bool) -> bool:

@@ -10,18 +10,19 @@ pytest.importorskip("ctranslate2")
 
 import torch
 
-from model.planning.roles import drops_a_head_word, has_wrong_role
+from model.planning.roles import has_wrong_role
 from model.run import Run, train
 from model.systems.pretrained.batches import TokenisedPairs
 from model.systems.pretrained.consensus import by_consensus
 from model.systems.pretrained.fine_tuning import fine_tune, load_backbone
-from model.systems.pretrained.linearisation import linearise, spelt_plainly
+from model.systems.pretrained.linearisation import linearise
 from model.systems.pretrained.mending import mended
 from model.systems.pretrained.network import Network
 from model.systems.pretrained.ordering import Ordering
 from model.systems.pretrained.pairs import Pair, read_pairs
 from model.systems.pretrained.settings import PRESETS
 from model.systems.pretrained.spelling import Speller, restore
+from model.systems.pretrained.verb_phrases import keeps_direction
 from model.systems.pretrained.words import WordSplitter
 from model.systems.pretrained.writer import BACKBONE, WRITER, Draft, Writer
 from pipeline.errors import TriplepointError
@@ -140,11 +141,19 @@ def test_a_clause_may_relate_only_what_a_triple_relates(text, is_wrong):
     assert has_wrong_role(text.split(), terms, Input("Oz", "Oz", None, triples, [])) == is_wrong
 
 
-def test_a_new_predicate_gets_its_direction_and_keeps_its_head_word():
-    facts = [("Oz", "capital of", land) for land in ("Ur", "Yo", "Ka")]
-    assert spelt_plainly(facts) == [("Oz", "is capital of", "Ur, Yo and Ka")]
-    assert drops_a_head_word("Oz is part of Ur.", ["participant in"])
-    assert not drops_a_head_word("Oz participated in Ur.", ["participant in"])
+@pytest.mark.parametrize(
+    ("predicate", "phrase", "is_safe"),
+    [
+        ("sponsor", "was sponsored by Ur", True),
+        ("num tracks", "has 11 tracks", True),
+        ("interacting drug", "interacts with the drug Ur", True),
+        ("character", "is a character of Ur", False),
+        ("replaces", "is replaced by Ur", False),
+        ("series spin-off", "has the series Ur", False),
+    ],
+)
+def test_only_a_wording_that_keeps_a_new_predicates_direction_is_taken(predicate, phrase, is_safe):
+    assert keeps_direction(phrase.split(), predicate) == is_safe
 
 
 @pytest.mark.parametrize("family", ["t5", "bart"])
@@ -196,19 +205,21 @@ def test_what_fails_the_check_is_said_by_plain(run, corpus):
 def test_of_a_foreign_entity_the_model_words_only_what_plain_has_no_english_for(run, tmp_path):
     (tmp_path / "oz.ttl").write_text(
         '@prefix : <https://schema.org/> . <https://example.org/1> a :Book ; :name "Oz" ;'
-        ':author "Al Yo" ; :illuminatingScribe "Be Ka" .'
+        ':author "Al Yo" ; :illuminator "Be Ka" .'
     )
     loaded, asked = Run.load(run), []
 
     def write(sources, *_):
         asked.extend(sources)
-        return [[Draft("Be Ka is the scribe who illuminated Oz.", 0)]]
+        return [
+            [Draft("Oz is the illuminator of Be Ka.", 0), Draft("Oz was illuminated by Be Ka.", -1)]
+        ]
 
     loaded.model.writer.write = write
     (summary,) = summarise(loaded, tmp_path / "oz.ttl")
-    assert asked == ["Oz | illuminating scribe: Be Ka."]
+    assert asked == ["Oz | illuminator: Be Ka."]
     assert summary.text.startswith("Oz is a book") and "Al Yo" in summary.text
-    assert summary.text.endswith(". Be Ka is the scribe who illuminated Oz.")
+    assert summary.text.endswith(". It was illuminated by Be Ka.")
 
 
 def test_wikipedia_gives_its_supported_text_less_the_first_corpus_test_subjects(demo_corpus):

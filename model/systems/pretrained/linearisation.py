@@ -1,6 +1,5 @@
 """Facts as the line of text that the encoder reads."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from itertools import groupby
 
@@ -19,18 +18,3 @@ def linearise(facts: Iterable[Labels]) -> str:
         + "."
         for subject, run in groupby(facts, key=lambda fact: fact[0])
     )
-
-
-def spelt_plainly(facts: Iterable[Labels]) -> list[Labels]:
-    """For predicates that the model has never met: one fact for a list, and a clear direction.
-
-    It would take `Lima | capital of: Peru` to mean that the capital of Lima is Peru.
-    """
-    values = defaultdict(list)
-    for subject, predicate, object_ in facts:
-        needs_verb = predicate.endswith(" of") and not predicate.startswith(("is ", "was "))
-        values[subject, f"is {predicate}" if needs_verb else predicate].append(object_)
-    return [
-        (*key, " and ".join(filter(None, [", ".join(some[:-1]), some[-1]])))
-        for key, some in values.items()
-    ]

@@ -12,15 +12,16 @@ from model.backbones import require_extra
 from model.inputs.triple_labels import Labels, labels_of
 from model.planning.check import Request
 from model.planning.passage import Passage
-from model.planning.roles import calls_a_person_it, drops_a_head_word, has_wrong_role
+from model.planning.roles import calls_a_person_it, has_wrong_role
 from model.planning.system import Candidate, PlannedSystem
 from model.planning.word_check import guessed_pronouns
-from model.system import Facts, Generation, Outcome
+from model.system import Facts, Generation, Outcome, Word
 from model.systems.pretrained.consensus import by_consensus
-from model.systems.pretrained.linearisation import linearise, spelt_plainly
+from model.systems.pretrained.linearisation import linearise
 from model.systems.pretrained.ordering import Ordering
 from model.systems.pretrained.pairs import class_of, read_pairs
 from model.systems.pretrained.settings import PRESETS, UNUSED, PretrainedSettings
+from model.systems.pretrained.verb_phrases import keeps_direction
 from model.systems.pretrained.words import WordSplitter
 from model.systems.pretrained.writer import BACKBONE, WRITER, Draft, Writer
 from pipeline.english import kinds
@@ -32,7 +33,6 @@ from pipeline.runtime.progress import Progress
 
 ORDERING = "ordering.json"
 REQUESTS_AT_ONCE = 256
-FOREIGN_FACTS_AT_ONCE = 2
 BEAM_FOR_AN_ORDER = 2
 """The search is shared among as many orders of the facts as can have a beam this wide."""
 ORDER_WEIGHT = 0.05
@@ -97,7 +97,12 @@ class Pretrained(PlannedSystem):
             some = requests[start : start + REQUESTS_AT_ONCE]
             drafts += self.drafts(some, beam)
             progress.advance(len(some))
-        return list(map(self._ranked, requests, drafts))
+        return [
+            (self._verb_phrases if self._is_foreign(request.source) else self._ranked)(
+                request, some
+            )
+            for request, some in zip(requests, drafts, strict=True)
+        ]
 
     def drafts(self, requests: Sequence[Request], beam: int) -> list[list[Draft]]:
         """Up to `beam` texts for each request, over its likeliest orders."""
@@ -118,8 +123,6 @@ class Pretrained(PlannedSystem):
         facts = [labels_of(triple, source) for triple in source.triples]
         if self.checks_frames:  # the planner has chosen the order, and a text opens with the class
             return [(0, class_of(source) + facts)]
-        if self._is_foreign(request.source):
-            facts = spelt_plainly(facts)
         return self.ordering.best(facts, count)
 
     def _is_foreign(self, source: Input) -> bool:
@@ -132,15 +135,13 @@ class Pretrained(PlannedSystem):
         return is_new and not is_picked and self.traits.language == "en"
 
     def _requests(self, source: Input, plan: list[Description], facts: Facts) -> list[Request]:
-        """Of a foreign entity, only the facts that `plain` has no English for, a few at a time."""
+        """Of a foreign entity, only the facts that `plain` has no English for, one at a time."""
         if not self._is_foreign(source):
             return super()._requests(source, plan, facts)
-        own = [fact for fact in plan[0].facts if not fact.relation.is_listed]
-        size = FOREIGN_FACTS_AT_ONCE
-        groups = (own[start : start + size] for start in range(0, len(own), size))
         return [
-            Request(source, tuple(n for fact in some for n in fact.triples), False, plan[0])
-            for some in groups
+            Request(source, tuple(fact.triples), False, plan[0])
+            for fact in plan[0].facts
+            if not fact.relation.is_listed and len(fact.triples) == 1
         ]
 
     def _completed(
@@ -152,8 +153,6 @@ class Pretrained(PlannedSystem):
 
     def _ranked(self, request: Request, drafts: list[Draft]) -> Iterator[Generation]:
         source, is_person = request.input, request.description.subject.sort == kinds.PERSON
-        is_foreign = self._is_foreign(request.source)
-        owed = [labels_of(triple, source)[1] for triple in source.triples if is_foreign]
         splitter = WordSplitter(source)
         guesses = guessed_pronouns(request.source, self.traits.language)
         for text in by_consensus(drafts, self.settings.consensus):
@@ -162,6 +161,22 @@ class Pretrained(PlannedSystem):
             if not (
                 has_wrong_role(tokens, list(map(splitter.term_of, tokens)), source)
                 or calls_a_person_it(tokens, source, is_person)
-                or drops_a_head_word(text, owed)
             ):
                 yield Generation.of(words)
+
+    def _verb_phrases(self, request: Request, drafts: list[Draft]) -> Iterator[Generation]:
+        """The texts that are one safe clause about the item, with a pronoun for its name."""
+        source, subject = request.input, request.description.subject
+        splitter, predicate = WordSplitter(source), labels_of(source.triples[0], source)[1]
+        pronoun = subject.pronoun[0].upper() + subject.pronoun[1:]
+        for text in by_consensus(drafts, self.settings.consensus):
+            words = splitter.words(text, ())
+            words = words[1:] if words and words[0].text == "The" else words
+            tokens = [word.text for word in words]
+            terms = list(filter(None, map(splitter.term_of, tokens)))
+            if terms != [source.item, source.triples[0].object] or not splitter.term_of(tokens[0]):
+                continue
+            is_one_clause = tokens[-1] == "." and not {".", ",", "and"} & set(tokens[:-1])
+            has_tense = not subject.is_past or tokens[1] in ("was", "had")
+            if is_one_clause and has_tense and keeps_direction(tokens[1:-1], predicate):
+                yield Generation.of([Word(pronoun, pronoun), *words[1:]])
