@@ -24,6 +24,8 @@ _DOUBTFUL = re.compile(_DOUBTFUL_END.format(""))
 # Many languages write an ordinal with a full stop: "im 19. Jahrhundert", "Heinrich IV. Graf".
 _DOUBTFUL_WITH_ORDINALS = re.compile(_DOUBTFUL_END.format(r"|\d{1,3}|[IVX]+"))
 _MARK = re.compile(r"[.!?] ")
+# After a number these are units, and not initials or titles, so any capitalised word may follow.
+_UNIT_STOP = r"(?:(?<=\d\s[mgltsh])|(?<=\d\smm))\. (?=[A-Z][a-z])"
 _ENGLISH_OPENERS = (
     "The|An?|It|Its|He|His|She|Her|They|Their|This|These|There|In|On|At|As|After|Since|With|For"
     "|From|During|Although|According|Born|Founded|Built|Located|Established|Originally"
@@ -76,12 +78,13 @@ def _first_two(text: str, language: str, title: str) -> str:
 
 @cache
 def _rules(language: str) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
-    """A word that often opens a sentence; a full stop before one; and an end that needs one."""
+    """Patterns for an opening word, an end that sentencex may miss, and one that it may invent."""
     capitalised = (re.escape(word.capitalize()) for word in sorted(function_words(language)))
     openers = _ENGLISH_OPENERS if language == ENGLISH else "|".join(capitalised)
     opener = rf"(?:{openers})\s" if openers else "(?!)"
     doubtful = _DOUBTFUL_WITH_ORDINALS if language in _WITH_ORDINAL_STOPS else _DOUBTFUL
-    return re.compile(opener), re.compile(rf"\. (?={opener})"), doubtful
+    hidden_end = rf"\. (?={opener})" + (f"|{_UNIT_STOP}" if language == ENGLISH else "")
+    return re.compile(opener), re.compile(hidden_end), doubtful
 
 
 def _ends_sentence(text: str, end: int, opener: re.Pattern[str], doubtful: re.Pattern[str]) -> bool:

@@ -24,6 +24,8 @@ def tokenise(text):
         'It is called "Roe." Nobody knows why.',
         "Run! Hide! Now! is a single. Roe wrote it for Oh! Calcutta in 1969.",
         "Roe Tower rises to 31 m. It was rebuilt after World War I.",
+        "Roe Tower grows by 3 mm. Visitors may climb it.",
+        "Roe lies 3 m. NW of Rho at 120\xa0m. Farms surround it.",
         "Roe lies in Hawai ' i. It is a town.",
         "Roe (a park. It closed) is a place. It is small.",
     ],
