@@ -100,8 +100,8 @@ class NeuralSystem(System):
         cls, preset: str, corpus: Manifest, changes: Mapping[str, Any]
     ) -> dict[str, Any]:
         settings = cls.presets[preset]
-        if preset == "paper" and corpus.name in PAPER_CORPORA:
-            settings = settings.changed(**PAPER_CORPORA[corpus.name])
+        if preset == "paper" and corpus.traits.replicates in PAPER_CORPORA:
+            settings = settings.changed(**PAPER_CORPORA[corpus.traits.replicates])
         settings = settings.changed(**changes)
         if "epochs" not in changes:
             training = settings.training.within_budget(corpus.splits["train"])

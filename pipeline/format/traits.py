@@ -17,11 +17,15 @@ class Traits:
     """The texts' language, as an ISO 639 code."""
     incoming: bool = False
     """An input also holds triples that lead to the item, as in the paper. Else, only its own."""
+    replicates: str | None = None
+    """Which of the paper's corpora it rebuilds, `full` or `biographies`. Their figures apply."""
 
     @classmethod
     def of_format_1(cls, corpus_name: str) -> "Traits":
         """Format 1 stored no traits, so they follow from the corpus's name."""
-        return WEBNLG_2017 if corpus_name == "webnlg" else replace(WIKIPEDIA, incoming=True)
+        if corpus_name == "webnlg":
+            return WEBNLG_2017
+        return replace(WIKIPEDIA, incoming=True, replicates=corpus_name)
 
 
 WIKIPEDIA = Traits(licence="cc-by-sa-3.0")

@@ -115,12 +115,14 @@ class DBpediaGoal(LinkedGoal):
         fetched = self.downloads()
         folder = fetched[0].folder if fetched else Path(self.dumps).expanduser().absolute()
         licence = "other" if self.dumps == "demo" else WIKIPEDIA.licence
+        replicates = self.corpus_name if self.language == WIKIPEDIA.language else None
+        traits = replace(WIKIPEDIA, licence=licence, language=self.language, replicates=replicates)
         return DumpSource(
             files=tuple(
                 (name, str(path), cache.checksum(path, self.cache_folder))
                 for name, path in locate(folder, self.language).items()
             ),
-            traits=replace(WIKIPEDIA, licence=licence, language=self.language, incoming=self.paper),
+            traits=replace(traits, incoming=self.paper),
             q=self.q,
             paper=self.paper,
             limit=self.limit,

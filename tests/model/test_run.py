@@ -19,6 +19,7 @@ from model.training.checkpoint import BEST
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder
 from pipeline.format.tokens import ITEM
+from pipeline.format.traits import Traits
 from tests.model.pointer_runs import TINY, cuda, trained_run
 
 
@@ -120,7 +121,7 @@ def test_presets_follow_the_corpus(corpus):
     def chosen(preset, changes=(), **manifest):
         return Pointer.choose_settings(preset, replace(corpus.manifest, **manifest), dict(changes))
 
-    assert chosen("paper", name="biographies")["target_tokens"] == 15_000
+    assert chosen("paper", traits=Traits(replicates="biographies"))["target_tokens"] == 15_000
     assert chosen("paper")["target_tokens"] == 17_000
     assert chosen("small", splits={"train": 68_000})["epochs"] == 2
     assert chosen("small", {"epochs": 5}, splits={"train": 68_000})["epochs"] == 5

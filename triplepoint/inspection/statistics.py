@@ -15,7 +15,7 @@ from triplepoint.inspection.paper import PARAMETERS, POINT_AT_THE_TRIPLE, Publis
 
 def tables(corpus: CorpusFolder, classes: Counter[str], names: Namer) -> list[Table]:
     manifest, s = corpus.manifest, corpus.manifest.statistics
-    paper = POINT_AT_THE_TRIPLE.get(manifest.name, Published())
+    paper = POINT_AT_THE_TRIPLE.get(manifest.traits.replicates or "", Published())
     if manifest.traits.complete_texts:
         from triplepoint.inspection.benchmark import benchmark_tables
 
