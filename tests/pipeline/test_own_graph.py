@@ -179,7 +179,7 @@ def test_russian_webnlg_takes_no_name_from_a_test_text(tmp_path):
     write_release(tmp_path / "en")
     write_release(tmp_path / "ru", entries, entries, name)
     links = {
-        "train/1triples/a.xml": "<link>Alby | sameAs | Алби</link>",
+        "train/1triples/a.xml": "<link>Alby | sameAs | Алби / Альбю</link>",
         f"test/{name}": "<link>Norvia | sameAs | Норвия</link>"
         "<dbpedialink>Ida_Holm | sameAs | Холм,_Ида</dbpedialink>",
     }

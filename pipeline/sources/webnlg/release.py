@@ -133,6 +133,7 @@ def _commonest_links(entries: list[tuple[Entry, Element]], tag: str) -> dict[str
     names: dict[str, Counter] = defaultdict(Counter)
     for link in (link for _, element in entries for link in element.iter(tag)):
         term, _, name = (link.text or "").partition(" | sameAs | ")
+        name = name.partition(" / ")[0]  # the first of several
         if any(map(str.isalpha, term)) and _unadorned(name):
             names[_unadorned(term)][_unadorned(name)] += 1
     return {term: counts.most_common(1)[0][0] for term, counts in names.items()}
