@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import Counter
 
 import pandas as pd
 import pytest
@@ -56,13 +57,21 @@ def test_the_demo_corpus_is_consistent(demo_corpus):
 
 
 def test_surface_forms_come_from_the_training_split_alone(demo_corpus):
-    rows = CorpusFolder(demo_corpus).read("train").to_pylist()
-    mentions = sum(
-        m["entity"].startswith("http") and m["entity"] != row["item"]
-        for row in rows
-        for m in row["mentions"]
-    )
-    assert pd.read_parquet(demo_corpus / "surface_forms.parquet")["count"].sum() == mentions
+    def forms(split):
+        return Counter(
+            (m["entity"], row["summary"][m["start"] : m["end"]])
+            for row in CorpusFolder(demo_corpus).read(split).to_pylist()
+            for m in row["mentions"]
+            if m["entity"].startswith("http") and m["entity"] != row["item"]
+        )
+
+    table = pd.read_parquet(demo_corpus / "surface_forms.parquet")
+    stored = Counter(table.set_index(["entity", "form"])["count"].to_dict())
+    trained = forms("train")
+    assert trained <= stored
+    # The forms are counted before Eq. 13 drops an article, so a few come from dropped ones.
+    dropped = CorpusFolder(demo_corpus).manifest.dropped["too_few_triples"]
+    assert (stored - trained).total() <= 5 * dropped < forms("test").total()
 
 
 def test_datasets_loads_the_folder(demo_corpus, tmp_path, monkeypatch):
