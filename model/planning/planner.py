@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from pipeline.english.extract import Found
 from pipeline.english.facts import Description, Fact, Learnt, describe
 from pipeline.english.frames import ASIDE, frame
 from pipeline.english.kinds import PERSON
+from pipeline.english.lists import by_level
 from pipeline.english.values import Value
 from pipeline.format.input import Input
 
@@ -195,7 +195,8 @@ def _shortened(fact: Fact) -> Fact:
     if is_single or "{a} " in fact.clause.text:  # "has a talk format"
         return fact.only(fact.values[:1])
     if fact.clause.is_chain:
-        return fact.only(_one_chain(fact.values))
+        is_one_place = "person" in fact.relation.options  # of a birth or a death
+        return fact.only(_one_chain(fact.values, 1 if is_one_place else CUT_LIST))
     if fact.relation.name == "genre":  # "punk rock" already says "rock"
         some = fact.values[:LONGEST_LIST]
         wider = {value.modifier.rpartition(" ")[2] for value in some if " " in value.modifier}
@@ -204,10 +205,9 @@ def _shortened(fact: Fact) -> Fact:
     return fact.only(fact.values[:CUT_LIST]) if len(fact.values) > LONGEST_LIST else fact
 
 
-def _one_chain(places: Sequence[Value]) -> list[Value]:
+def _one_chain(places: Sequence[Value], most: int) -> list[Value]:
     """The smallest places, and each level above them that has only one: which of two is unknown."""
-    ordered = sorted(places, key=lambda place: place.shape.level)
-    first, *above = (list(some) for _, some in groupby(ordered, lambda place: place.shape.level))
-    return first[:CUT_LIST] + [
+    first, *above = by_level(places)
+    return first[:most] + [
         some[0] for some in above if not some[1:] and first[0].may_lie_in(some[0])
     ]

@@ -23,10 +23,11 @@ _HEADS = word_set(
     "league medal ministry mountains movement museum navy ocean orchestra organization "
     "organisation party peninsula plateau prize railroad railway range regiment republic "
     "revolution river sea service society system territory territories trust union valley war "
+    "fellowship raj resistance "
     "wars coalition company canal strait gulf region zone line area"
 )
 _BEFORE_OF = _HEADS | word_set(
-    "academy action archdiocese "
+    "academy action archbishopric archdiocese "
     "bank battle bay board borough bureau canton cathedral church city college "
     "commonwealth county crown diocese district duchy faculty government house invasion isle "
     "legion library municipality office order parliament principality province school siege state "
@@ -35,13 +36,14 @@ _BEFORE_OF = _HEADS | word_set(
 # The same, even in lower case: "the Davy lamp", but not "urban area".
 _COUNTED = re.compile(
     r"(?!.*['’]s? )[A-Z].* (?:line|railway|dynasty|metropolitan area|mountains|islands|range|method"
-    r"|theorem|law|effect|equation|constant|conjecture|principle|process|reaction|lamp|campaign"
+    r"|theorem|thesis|law|effect|equation|constant|conjecture|principle|process|reaction|lamp|campaign"
     r"|conflict|war|rebellion|uprising|offensive)"
 )
 # Names with a unique bearer, where most take "the": leagues, parties, wars and awards.
 _BARE = re.compile(
-    r"World War|Operation |Major League|Minor League|Liga |Ligue |La |Serie |Segunda |Primera "
-    r"|Route |Line |.* Time$|.* & |.* (?:\d+|[A-Z]|One|Two)$|UTC"
+    r"World War|Operation |Lake |.* (?:Creek|Brook|Run|Lake|Bay|Reservoir)$"
+    r"|Major League|Minor League|Liga |Ligue |La |Serie |Segunda |Primera "
+    r"|Route |Line |.* Time$|.* & |.* (?:\d\d?|[A-Z]|One|Two)$|UTC"
 )
 _CLUB = re.compile(r"\b(?:F\.?C|C\.?F|S\.?C|A\.?F\.?C|HC|HK|IF|IK|United|Club|[a-z]+|[A-Z]{2})\b")
 _TEAM = re.compile(r".+ \w*(?:[^su]s|ous|Sox|Lightning|Avalanche|Wild|Heat|Jazz|Magic|Thunder)$")
@@ -54,7 +56,7 @@ def takes_the(name: str, sort: str) -> bool:
         return False
     if _NAMES.match(name) or _COUNTED.fullmatch(name):
         return True
-    head, of, _ = name.partition(", ")[0].partition(" of ")
+    head, of, _ = name.partition(", ")[0].replace(" for ", " of ").partition(" of ")
     words = head.lower().split() or [""]
     if of:
         return words[-1] in _BEFORE_OF

@@ -23,7 +23,9 @@ _FITS: dict[str, Callable[[Shape], bool]] = {
     "area": lambda shape: shape.kind == values.NAME and not shape.is_venue,
     "venue": lambda shape: shape.is_venue,
     "adjective": lambda shape: shape.has_adjective,
-    "the": lambda shape: shape.kind == values.NAME and not shape.is_agent,
+    **dict.fromkeys(
+        ("the", "team"), lambda shape: shape.kind == values.NAME and not shape.is_agent
+    ),
     "flag": lambda shape: shape.kind in (values.YES, values.NO),
     "yes": lambda shape: shape.kind == values.YES,
     "no": lambda shape: shape.kind == values.NO,

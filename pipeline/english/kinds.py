@@ -19,7 +19,9 @@ REGIONS = word_set(
     "region state province territory division prefecture canton department oblast island"
 )
 COUNTIES = word_set("county district arrondissement raion")
-VENUES = word_set("stadium arena venue park ground field centre center airport base camp fort")
+VENUES = word_set(
+    "stadium arena venue park ground field centre center airport base camp fort barracks rnas raf"
+)
 
 _NOUNS = {
     PERSON: word_set(
@@ -34,7 +36,7 @@ _NOUNS = {
         "businessperson businessman businesswoman officer soldier diplomat physician surgeon nurse "
         "astronomer explorer inventor editor critic dancer conductor playwright farmer banker "
         "executive translator commentator filmmaker performer entertainer lecturer philanthropist "
-        "historian leader deity god goddess customer patient founder aristocrat military"
+        "agent historian leader deity god goddess customer patient founder aristocrat military"
     ),
     PLACE: SETTLEMENTS
     | REGIONS

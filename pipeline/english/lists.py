@@ -1,5 +1,6 @@
 """A phrase's values in words: their articles, and lists and chains of several."""
 
+from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
@@ -77,10 +78,16 @@ def _written(value: Value, placeholder: str) -> tuple[str, str]:
     return "the" if has_article else "", value.text
 
 
+def by_level(places: Iterable[Value]) -> list[list[Value]]:
+    """From the smallest up. A place of unknown size may be above a town, so it goes beside one."""
+    ordered = sorted(places, key=lambda place: place.shape.level)
+    levels = groupby(ordered, lambda place: max(place.shape.level, values.SETTLEMENT))
+    return [list(some) for _, some in levels]
+
+
 def _places(fact: Fact) -> list[Piece]:
     """A chain from the smallest place to the largest. Places of one level are listed with "and"."""
-    ordered = sorted(fact.values, key=lambda value: value.shape.level)
-    levels = [list(some) for _, some in groupby(ordered, lambda value: value.shape.level)]
+    levels = by_level(fact.values)
     pieces: list[Piece] = []
     for index, some in enumerate(levels):
         # "Lima, Ohio" before "Allen County, Ohio" needs no "Ohio" of its own.
@@ -93,7 +100,8 @@ def _places(fact: Fact) -> list[Piece]:
         for value in some:
             first, *others = value.text.split(", ")
             text = ", ".join([first, *(part for part in others if part not in later)])
-            has_article = not is_chained and takes_the(text, value.sort)
+            is_town = value.shape.level == values.SETTLEMENT and " of " not in text
+            has_article = not (is_chained or is_town) and takes_the(text, value.sort)
             items.append([THE] * has_article + [Piece(text, fact, value)])
         if index:
             pieces += [COMMA] if is_chained else [COMMA, *[AND] * (not is_above), Piece("in")]

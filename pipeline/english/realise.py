@@ -7,7 +7,14 @@ from pipeline.english.facts import Fact
 from pipeline.english.lists import AND, COMMA, THE, Piece, listed, values_in
 from pipeline.english.sentences import Phrase, Sentence
 from pipeline.english.subject import Subject
-from pipeline.english.words import PREPOSITIONS, base_form, indefinite_article, is_plural, plural
+from pipeline.english.words import (
+    PREPOSITIONS,
+    STATES,
+    base_form,
+    indefinite_article,
+    is_plural,
+    plural,
+)
 
 _MODIFIER_ORDER = ("year", "adjective", "modifier")
 
@@ -31,6 +38,7 @@ def _opening(subject: Subject, phrases: Sequence[Phrase]) -> list[Piece]:
     modifiers = [phrase for phrase in phrases if phrase.frame.role == frames.MODIFIER]
     modifiers.sort(key=lambda phrase: _MODIFIER_ORDER.index(phrase.frame.placeholder))
     noun = [piece for fact, frame, _ in modifiers for piece in values_in(fact, frame)]
+    noun += [Piece("former")] * subject.is_former
     noun += listed([[Piece(value.text, None, value)] for value in subject.nouns])
     pieces = [Piece(subject.name), *_brackets([p for p in phrases if p.frame.role == frames.ASIDE])]
     pieces.append(Piece(_inflected("be", subject, subject.is_plural)))
@@ -92,8 +100,9 @@ def _possessive(subject: Subject, phrase: Phrase, by_name: bool) -> list[Piece]:
 def _verb_phrases(subject: Subject, phrases: Sequence[Phrase], many: bool) -> list[Piece]:
     def lead(fact: Fact, words: tuple[str, ...]) -> tuple[str, ...]:
         # Several owners mostly came one after another.
-        took_turns = words[0] == "be" and fact.values[1:] and "successive" in fact.relation.options
-        verb = "has_been/was" if took_turns else words[0]
+        verb, past = words[0], words[0].partition("/")[2]
+        if fact.values[1:] and "successive" in fact.relation.options and verb != "was":
+            verb = f"has_{past}/{past}" if past else "has_been/was"
         return (*_inflected(verb, subject, many).split(), *words[1:])
 
     return _joined([(phrase, lead(phrase.fact, phrase.frame.before)) for phrase in phrases])
@@ -101,7 +110,7 @@ def _verb_phrases(subject: Subject, phrases: Sequence[Phrase], many: bool) -> li
 
 def _joined(phrases: Sequence[Worded]) -> list[Piece]:
     """Coordinate phrases, and say a verb or an auxiliary that they share only once."""
-    verbs = [phrase.frame.verb or phrase for phrase, _ in phrases]
+    verbs = [words[:-1] if phrase.frame.verb else phrase for phrase, words in phrases]
     items: list[list[Piece]] = []
     for verb in (each for n, each in enumerate(verbs) if each not in verbs[:n]):
         sharing = [each for each, own in zip(phrases, verbs, strict=True) if own == verb]
@@ -137,11 +146,18 @@ def _pieces(phrase: Phrase, words: tuple[str, ...]) -> list[Piece]:
     fact, frame, _ = phrase
     if words[-1] == "on" and fact.values[0].kind == values.PERIOD:
         words = (*words[:-1], "in")
+    elif words[-1] == "in" and frame.is_chain and _is_island(fact):
+        words = (*words[:-1], "on")
     elif fact.values[1:] and words[-3:] == ("the", "field", "of"):
         words = (*words[:-2], "fields", "of")
     elif fact.values[1:] and "the" in words[:-1] and words[-1] not in PREPOSITIONS:
         words = (*words[:-1], plural(words[-1]))  # "is in the families"
     return [Piece(word, fact) for word in words] + values_in(fact, frame)
+
+
+def _is_island(fact: Fact) -> bool:
+    first = min(fact.values, key=lambda value: value.shape.level)
+    return first.text.endswith(" Island") and first.text not in STATES
 
 
 def _inflected(verb: str, subject: Subject, many: bool) -> str:

@@ -76,7 +76,11 @@ class Relation:
         is_paired = any(
             self.name in (each.first, each.second) for each in pairings() if each.how != SAME
         )
-        return is_paired or "ended" in self.options or self.name == "birth date"
+        return (
+            is_paired
+            or not self.options.isdisjoint(("ended", "retired"))
+            or self.name == "birth date"
+        )
 
     def level_of(self, label: str) -> int:
         """The level of place that the predicate with this label points at, if it tells."""
@@ -178,7 +182,14 @@ def _lexicon() -> tuple[dict[str, list[_Entry]], list[Pairing], int]:
         labels, _, rest = line.partition(" = ")
         wordings, _, notes = rest.partition(" ; ")
         frames = tuple(map(frame, wordings.split(" | ")))
-        options = frozenset(notes.split()) & {*_SORTS, "ended", "common", "minor", "successive"}
+        options = frozenset(notes.split()) & {
+            *_SORTS,
+            "ended",
+            "common",
+            "minor",
+            "successive",
+            "retired",
+        }
         unit = "".join(set(notes.split()) - options).replace("_", " ") or values.COUNT
         if pair := _PAIRING.fullmatch(labels):
             pairs.append(Pairing(pair[1], pair[2], pair[3], Relation(labels, frames, rank)))

@@ -41,7 +41,7 @@ _MODELS = word_set(
     "aircraft airliner helicopter automobile car locomotive weapon gun rifle pistol missile tank "
     "howitzer stream river"
 )
-_NAMED_ALONE = re.compile(r" (?:Creek|Brook|Run|Burn|Beck)$")
+_NAMED_ALONE = (" Creek", " Brook", " Run", " Burn", " Beck")
 _DESCRIBED = re.compile(
     r" (?:road|motorway|line|railway|language|languages|people|team)$|Journal|-class "
 )
@@ -77,6 +77,8 @@ class Subject(NamedTuple):
     """Whether its name is, as a team's may be. Its pronoun never is."""
     gender: tuple[int, ...] = ()
     """The triple that its pronoun states, if any."""
+    is_former: bool = False
+    """Whether it is a living person whose career the input ends."""
 
 
 @lru_cache(maxsize=1 << 12)
@@ -182,9 +184,9 @@ def subject_of(
         pronouns = "it", "its"
     gender = [v for v in gender_in(by_role) if pronouns[0] in PRONOUNS[v.text.lower()]]
     is_past = _has_ended(found, sort) or (sort == kinds.EVENT and _is_past_year(label[:4]))
-    return Subject(
-        name, sort, nouns, *pronouns, is_past, is_plural, gender[0].triples if gender else ()
-    )
+    is_former = sort == kinds.PERSON and noun != "person" and not is_past and _has_retired(found)
+    stated = gender[0].triples if gender else ()
+    return Subject(name, sort, nouns, *pronouns, is_past, is_plural, stated, is_former)
 
 
 def _has_article(name: str, sort: str, noun: str) -> bool:
@@ -192,7 +194,7 @@ def _has_article(name: str, sort: str, noun: str) -> bool:
         return False
     if sort == kinds.EVENT:
         return usually_takes_the(name) and " " in name
-    is_model = noun in _MODELS and not _NAMED_ALONE.search(name)
+    is_model = noun in _MODELS and not name.endswith(_NAMED_ALONE)
     return is_model or bool(noun and _DESCRIBED.search(name)) or takes_the(name, sort)
 
 
@@ -224,12 +226,11 @@ def _has_ended(found: Grouped, sort: str) -> bool:
     }
     if sort == kinds.PERSON and any(map(_is_long_ago, years.values())):
         return True
-    # DBpedia reads "1945 to the present" as an end in the year of the start.
-    is_open = years.get("active years start year", "") == years.get("active years end year")
-    return any(
-        "ended" in relation.options and not (is_open and relation.name == "active years end year")
-        for relation in found
-    )
+    return any("ended" in relation.options for relation in found)
+
+
+def _has_retired(found: Grouped) -> bool:
+    return any("retired" in relation.options for relation in found)
 
 
 def _is_past_year(text: str) -> bool:

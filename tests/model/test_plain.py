@@ -102,6 +102,15 @@ CASES = {
         ("Bert Large", "LanguageModel", "developer Nordwind"),
         "Bert Large is a language model. It was developed by Nordwind.",
     ),
+    "a career that has ended": (
+        ("Al Roe", "BaseballPlayer", "activeYearsEndYear 2002"),
+        "Al Roe is a former baseball player. Roe was active until 2002.",
+    ),
+    "several leagues came one after another": (
+        ("Elm FC", "SoccerClub", "league Elm League; league Ash League; ground Elm Park"),
+        "Elm FC is a football club. It plays at Elm Park and has played in the Elm League and "
+        "the Ash League.",
+    ),
     "page metadata": (
         ("Elm", "Fern", "thumbnail Elm.jpg; wikiPageID 77; wikiPageWikiLink Ash; abstract 'Hi'"),
         "Elm is a fern.",
