@@ -52,3 +52,7 @@ def month_names(language: str) -> tuple[str, ...]:
     return tuple(
         {n: None for use in ("format", "stand-alone") for n in months[use]["wide"].values()}
     )
+
+
+def has_latin_script(language: str) -> bool:
+    return any("a" <= letter <= "z" for name in month_names(language) for letter in name)

@@ -9,10 +9,12 @@ from pipeline.english import frames
 from pipeline.english.facts import Description, Fact
 from pipeline.english.lists import Piece
 from pipeline.english.realise import realise
+from pipeline.english.relations import is_listed
 from pipeline.english.sentences import Phrase, Sentence, arrange
 from pipeline.english.subject import Subject
 from pipeline.format.input import Input
 from pipeline.format.tokens import detokenise
+from pipeline.languages import has_latin_script
 from pipeline.names import spelt_out, without_bracket
 
 _PLACES = (("in",), ("from",))
@@ -51,7 +53,7 @@ def plain_passages(
     """The description's facts in their plainest frames. With `opens`, it introduces its subject."""
     subject, facts = description
     if language != "en":
-        return _listing(source, facts)
+        return _listing(source, facts, language)
     if facts and [noun.text for noun in subject.nouns] == ["person"]:
         subject = subject._replace(nouns=())  # its facts show as much
     groups: list[list[Phrase]] = [[]] if opens and subject.nouns else []
@@ -79,7 +81,7 @@ def _joins(group: list[Phrase], phrase: Phrase) -> bool:
     return is_short and is_alike
 
 
-def _listing(source: Input, facts: Iterable[Fact]) -> list[Passage]:
+def _listing(source: Input, facts: Iterable[Fact], language: str) -> list[Passage]:
     """`Name, label: value.` in the graph's own words, since our frames are English."""
     passages: list[Passage] = []
     previous = ""
@@ -87,15 +89,23 @@ def _listing(source: Input, facts: Iterable[Fact]) -> list[Passage]:
         triple, slot = source.triples[number - 1], source.slot_number(number)
         literal = source.slots[slot - 1] or triple.object
         value = literal if triple.datatype else source.label_of(triple.object)
+        owner = without_bracket(source.label_of(triple.subject))
         label = spelt_out(source.label_of(triple.predicate))
-        owner = [without_bracket(source.label_of(triple.subject)), ","]
-        is_named = triple.subject == previous
-        words = [Word(text, text) for text in owner if not is_named]
-        label, previous = label[0].upper() + label[1:] if is_named else label, triple.subject
-        words += [Word(label, label, None, number), Word(":", ":")]
-        words += [Word(value, value, slot, number), Word(".", ".")]
+        if triple.predicate not in source.labels and _is_english(label, language):
+            words = [Word(owner, owner)]
+        elif triple.subject == previous:
+            words = [Word(label, label[0].upper() + label[1:], None, number)]
+        else:
+            words = [Word(owner, owner), Word(",", ","), Word(label, label, None, number)]
+        words += [Word(":", ":"), Word(value, value, slot, number), Word(".", ".")]
         passages.append(Passage(words, frozenset([number]), True))
+        previous = triple.subject
     return passages
+
+
+def _is_english(label: str, language: str) -> bool:
+    """Whether the words of a predicate's IRI are plainly not the language's."""
+    return is_listed(label) or (label.isascii() and not has_latin_script(language))
 
 
 def _word(source: Input, piece: Piece, steps: Steps) -> Word:

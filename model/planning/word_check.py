@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Set
 from dataclasses import replace
+from itertools import pairwise
 
 from model.inputs.evidence import WORD, Evidence, Wording, fold, folded_words
 from model.planning.check import Request
@@ -16,6 +17,7 @@ from model.planning.usage import Usage, keys_of
 from model.system import Generation, Word
 from pipeline.english import kinds, relations
 from pipeline.english.subject import PRONOUNS
+from pipeline.english.words import indefinite_article
 from pipeline.format.input import Input
 from pipeline.format.slots import InputTriple, Lexicon
 from pipeline.format.tokens import ITEM, detokenise
@@ -71,6 +73,7 @@ class WordCheck:
             done |= said
             surely_done |= {n for n in said if not self._is_within_another(triples[n].object, here)}
             numbers = frozenset(self.request.numbers[n] for n in said)
+            words = _with_fitting_articles(words) if self.language == "en" else words
             passages.append(Passage(list(map(self._in_whole_input, words)), numbers))
         return passages
 
@@ -151,6 +154,16 @@ def _loops(text: Wording) -> bool:
             r"( \S+(?: \S+){0,3}?)\1\1 |( (?:is|was|and|of|not))\2 ", f" {' '.join(text.words)} "
         )
     )
+
+
+def _with_fitting_articles(words: list[Word]) -> list[Word]:
+    """A network writes "a" or "an" before it knows which slot it will copy."""
+    return [
+        replace(word, text=indefinite_article(after.text))
+        if word.text in ("a", "an") and after.slot and not word.slot
+        else word
+        for word, after in pairwise([*words, Word("", "")])
+    ]
 
 
 def _sentences(words: list[Word]) -> Iterator[list[Word]]:

@@ -105,6 +105,11 @@ def normal_label(label: str) -> str:
     return " ".join(label_words(label)).lower().replace(",", "")
 
 
+def is_listed(label: str) -> bool:
+    """Whether `relations.txt` has the label, for any sort of subject."""
+    return normal_label(label) in _lexicon()[0]
+
+
 def is_metadata(predicate: str, label: str) -> bool:
     return predicate == _DUBLIN_CORE_SUBJECT or bool(_METADATA.fullmatch(normal_label(label)))
 

@@ -15,6 +15,7 @@ from pipeline.english.words import DEMONYMS, PREPOSITIONS, common_noun, word_set
 from pipeline.names import without_bracket
 
 MOST_NOUNS = 3
+_BYGONE = re.compile(r"historical (?:country|state|region|unrecognized)|ancient (?:city|civili)")
 LAST_LIVING_BIRTH_YEAR = 1910
 """Somebody with a date before it is described in the past tense, even with no date of death."""
 
@@ -184,6 +185,7 @@ def subject_of(
         pronouns = "it", "its"
     gender = [v for v in gender_in(by_role) if pronouns[0] in PRONOUNS[v.text.lower()]]
     is_past = _has_ended(found, sort) or (sort == kinds.EVENT and _is_past_year(label[:4]))
+    is_past |= any(_BYGONE.match(each.text) for each in nouns)
     is_former = sort == kinds.PERSON and noun != "person" and not is_past and _has_retired(found)
     stated = gender[0].triples if gender else ()
     return Subject(name, sort, nouns, *pronouns, is_past, is_plural, stated, is_former)

@@ -108,6 +108,13 @@ def test_another_language_falls_back_to_the_graph_s_own_labels():
     )
 
 
+@pytest.mark.parametrize("language, facts", [("de", "country Bayern"), ("ru", "anthem Bayern")])
+def test_another_language_never_prints_an_english_predicate(language, facts):
+    assert (
+        written(source("Ulm", None, facts), traits=Traits(language=language)).text == "Ulm: Bayern."
+    )
+
+
 def test_the_planner_follows_the_corpus_s_choice_and_order():
     facts = "owner Odo Fair; architect Al Roe; operator Di Poe; designer Bo Finch; founder Cy Dale"
     description = describe(source("Elm Hall", "Building", facts))
