@@ -8,6 +8,8 @@ setup: .venv/.installed
 .venv/.installed: pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,tensorboard,meteor,pretrained]"
+	@# One of these is compiled. Without a compiler, their systems are left out and their tests skip.
+	-$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[participants]"
 	touch $@
 
 demo: setup

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from model.systems.webnlg.installed import PARSER, WORDNET, is_installed
 from pipeline.errors import TriplepointError
 from pipeline.format.traits import Traits
 
@@ -45,6 +47,17 @@ class Registration:
     """The optional dependencies that it needs, as in `pip install triplepoint[NAME]`."""
 
 
+def _participant(path: str, *needs: str | Path) -> Registration:
+    """An entrant of the WebNLG 2017 challenge. It is compared unasked if it has what it needs."""
+    return Registration(
+        f"model.systems.webnlg.{path}",
+        lambda traits: traits.complete_texts and traits.language == "en",
+        compared_by_default=all(map(is_installed, needs)),
+        has_paper_preset=False,
+        extra="participants",
+    )
+
+
 SYSTEMS: dict[str, Registration | str] = {
     "grounded": Registration("model.systems.grounded.system:Grounded", has_paper_preset=False),
     "plain": Registration(
@@ -68,6 +81,14 @@ SYSTEMS: dict[str, Registration | str] = {
         "model.systems.baselines.random:RandomSummary", summaries, draws_at_random=True
     ),
     "webnlg-baseline": Registration("model.systems.webnlg.baseline:WebNLGBaseline", complete_texts),
+    "melbourne": _participant("melbourne:Melbourne"),
+    "adapt": _participant("adapt:Adapt", "sentencepiece"),
+    "pkuwriter": _participant("pkuwriter:PKUWriter", "lightgbm"),
+    "tilburg-nmt": _participant("tilburg.nmt:TilburgNMT"),
+    "tilburg-smt": _participant("tilburg.smt:TilburgSMT", "eflomal"),
+    "tilburg-pipeline": _participant("tilburg.pipeline:TilburgPipeline"),
+    "uit-vnu": _participant("uit_vnu:UitVnu", PARSER, WORDNET),
+    "upf-forge": _participant("forge.system:Forge", "pyrealb"),
 }
 """A bare path registers a system with the usual facts."""
 

@@ -1,0 +1,1 @@
+"""UPF-FORGe (Mille and Dasiopoulou 2017), a generator made of rules."""
