@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pipeline.build.articles import Article
 from pipeline.format import literals
 from pipeline.format.slots import Entity
+from pipeline.text.phrases import occurrences
 
 # docs/method.md gives both measures for known corpora, which lie well to either side.
 LEAST_SAID = 0.7
@@ -22,7 +23,7 @@ def count_said(article: Article, entities: Mapping[str, Entity], language: str) 
         term = subject if object_ == item else object_
         if datatype and term not in named:
             forms = literals.read(term, datatype, language).forms.values()
-            written = max((form for form in forms if form in text), key=len, default="")
+            written = max((form for form in forms if occurrences(form, text)), key=len, default="")
             triples += bool(forms)
             said += bool(written)
             words -= len(written.split())
