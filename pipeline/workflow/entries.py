@@ -91,4 +91,4 @@ class Match(ArticleStage):
 
     def _unlinked(self) -> Articles:
         entries = read_shard(self.clone(Read).folder, self.number)
-        return articles.unlinked(entries, self.source.webnlg_terms)
+        return articles.unlinked(entries, self.source.webnlg_terms, self.source.traits.language)

@@ -100,6 +100,23 @@ def test_terms_become_names_numbers_and_strings():
 
 
 @pytest.mark.parametrize(
+    ("property_", "value", "language", "datatype"),
+    [
+        ("Einwohner", "9.193", "de", "string"),
+        ("Fläche", "9.19", "de", "decimal"),
+        ("area", "9.193", "en", "decimal"),
+        ("postalCode", "54321", "en", "string"),
+        ("Serial number", "54321", "en", "string"),
+        ("number of seats", "54321", "en", "decimal"),
+        ("paid", "54321", "en", "decimal"),
+    ],
+)
+def test_digits_that_may_be_no_amount_are_not_respelt(property_, value, language, datatype):
+    entry = Entry("", (("Alby", property_, value),), ())
+    assert graph_of(entry, language=language).triples[0][2:] == (value, XSD + datatype)
+
+
+@pytest.mark.parametrize(
     ("names", "splits"),
     [
         (["trainset.csv", "val/a.csv", "e2e-test.csv"], ["train", "validation", "test"]),

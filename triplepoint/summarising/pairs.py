@@ -51,7 +51,7 @@ def of_entry(entry: Entry, graph: Graph) -> Description:
     """`graph` knows the run's predicates, so `family friendly` becomes its `familyFriendly`."""
     if not entry.triples:
         return Description(entry.id, entry.id, None, [], {}, {})
-    item, triples, entities = graph_of(entry)
+    item, triples, entities = graph_of(entry, language=graph.language)
     triples = [triple._replace(predicate=graph.predicate(triple.predicate)) for triple in triples]
     return Description(item, entities[item].label or title(item), None, triples, entities, {})
 

@@ -13,7 +13,7 @@ from pipeline.sources.pairs.mentions import find_mentions
 from pipeline.sources.pairs.terms import EntryGraph, graph_of
 
 
-def unlinked(entries: Iterable[tuple[str, Entry]], webnlg: bool) -> Articles:
+def unlinked(entries: Iterable[tuple[str, Entry]], webnlg: bool, language: str) -> Articles:
     """The articles of (split, entry) pairs, as yet without their mentions."""
     shard = Articles([], {})
     for split, entry in entries:
@@ -21,7 +21,7 @@ def unlinked(entries: Iterable[tuple[str, Entry]], webnlg: bool) -> Articles:
             item, reason = resource(entry.id), HELD_OUT if entry.triples else "no_triples"
             shard.articles.append(Article(item, entry.id, None, False, "train", dropped=reason))
             continue
-        graph = graph_of(entry, webnlg)
+        graph = graph_of(entry, webnlg, language)
         shard.entities.update(graph.entities)
         shard.articles.extend(_articles(entry, split, graph))
     return shard

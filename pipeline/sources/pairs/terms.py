@@ -7,12 +7,15 @@ from typing import NamedTuple
 
 from pipeline.format.literals import LONGEST_STRING
 from pipeline.format.slots import Entity, Triple
-from pipeline.names import DBO, DBR, XSD, expand, resource, title
+from pipeline.languages import ENGLISH, locale
+from pipeline.names import DBO, DBR, XSD, expand, resource, spelt_out, title
 from pipeline.sources.pairs.entry import Entry
 from pipeline.sources.rdf.vocabulary import name_in
 
 _NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?")
 _YEAR_OR_CODE = re.compile(r"[12]\d{3}|0\d+|\+\d+")
+_THOUSANDS_OR_DECIMALS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
+_TAKES_CODES = re.compile(r"(?:\b(?:id|zip|fax)|code|phone|[a-z] (?:number|no\.?))$")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _IRI = re.compile(r"https?://\S+")
 
@@ -24,18 +27,18 @@ class EntryGraph(NamedTuple):
     entities: dict[str, Entity]
 
 
-def graph_of(entry: Entry, webnlg: bool = False) -> EntryGraph:
+def graph_of(entry: Entry, webnlg: bool = False, language: str = ENGLISH) -> EntryGraph:
     """Names become `dbr:` IRIs and properties `dbo:` IRIs, unless they are IRIs already.
 
     An object with a capital is a name. With `webnlg`, whose names have underscores for spaces,
-    an object is a name unless it is quoted or has a space.
+    an object is a name unless it is quoted or has a space. `language` is that of the texts.
     """
     labels = {_entity(term): label for term, label in entry.labels}
     names = {term for term, _ in entry.labels} | {subject for subject, _, _ in entry.triples}
     triples = [
         Triple(_entity(s), _predicate(p, webnlg), _entity(o))
         if o in names
-        else Triple(_entity(s), _predicate(p, webnlg), *_object(o, webnlg))
+        else Triple(_entity(s), _predicate(p, webnlg), *_object(o, p, webnlg, language))
         for s, p, o in entry.triples
     ]
     iris = [iri for t in triples for iri in (t.subject, t.object)[: 1 if t.datatype else 2]]
@@ -63,10 +66,10 @@ def _predicate(term: str, webnlg: bool) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def _object(term: str, webnlg: bool) -> tuple[str, str | None]:
+def _object(term: str, property_: str, webnlg: bool, language: str) -> tuple[str, str | None]:
     """The IRI, or the literal and its datatype."""
     if _NUMBER.fullmatch(term):
-        is_verbatim = not webnlg and _YEAR_OR_CODE.fullmatch(term)
+        is_verbatim = not webnlg and _may_be_no_amount(term, property_, language)
         return term, XSD + ("string" if is_verbatim else "decimal")
     if webnlg:
         is_name = "_" in term or " " not in term
@@ -82,3 +85,14 @@ def _object(term: str, webnlg: bool) -> tuple[str, str | None]:
     ):
         return _entity(term), None
     return re.sub(r'^"(.*)"', r"\1", term), XSD + "string"
+
+
+def _may_be_no_amount(digits: str, property_: str, language: str) -> bool:
+    """Whether it may be a year or a code, or, as 5.250 in German, either of two amounts."""
+    if _YEAR_OR_CODE.fullmatch(digits) or _TAKES_CODES.search(spelt_out(title(property_)).lower()):
+        return True
+    return (
+        language != ENGLISH
+        and bool(_THOUSANDS_OR_DECIMALS.fullmatch(digits))
+        and locale(language).number_symbols["latn"]["group"] == "."
+    )
