@@ -41,6 +41,12 @@ def read(folder, name, content):
         ("e2e.csv", f'mr,ref,fixed\n"name[Čorn Inn], food[Thai], price[1.50]","{TEXT}",0\n'),
         ("a.csv", f',Name,food,near,price,Text\n0,Čorn Inn,Thai,N/A,1.50,"{TEXT}"\n'),
         ("a.csv", f"Inns;;;\r\n;;;\r\ninn;food;price;text;\r\nČorn Inn ;Thai;1.50;{TEXT};\r\n;;;"),
+        ("a.csv", f"id;food;price;tax;summary\nČorn Inn;Thai;1.50;#DIV/0!;{TEXT}\n"),
+        (
+            "a.csv",
+            "subject|property|object|text\n"
+            + "".join("|".join([*triple, TEXT]) + "\n" for triple in TRIPLES),
+        ),
         ("a.tsv", f"text\tfood\tprice\tname\n{TEXT}\tThai\t1.50\tČorn\xa0Inn\n"),
     ],
 )
@@ -58,6 +64,7 @@ def test_every_format_gives_the_same_pair(tmp_path, name, content):
         ("a.json", '[\n{"triples": ' + "[" * 100_000, "nested too deeply"),
         ("a.csv", 'name,food,text\nA,B,"C\nD"\nE,F,G, H\n', "line 4: the cell 'H' has no heading"),
         ("a.csv", 'name,food,text\nA,B,"C\nE,F,G\n', "line 2: unexpected end"),
+        ("a.tsv", "Alby\tmayor\tIda\nAlby\tarea\t5\n", "seems to have no header: 'Alby'"),
         ("a.csv", "mr,ref\nname[A,B\n", "line 2: .* does not read as"),
         ("a.csv", "name,food,text\né,b,c".encode("cp1252"), "is not UTF-8"),
         ("a.jsonl.gz", gzip.compress(RECORD.encode())[:-9], "Cannot read"),
@@ -67,6 +74,20 @@ def test_every_format_gives_the_same_pair(tmp_path, name, content):
 def test_a_bad_file_is_named_with_its_line(tmp_path, name, content, message):
     with pytest.raises(TriplepointError, match=message):
         read(tmp_path, name, content)
+
+
+def test_a_column_of_names_is_not_taken_for_the_texts(tmp_path):
+    [entry] = read(tmp_path, "a.csv", "name,target,description\nAspirin,COX-1,It blocks COX-1.\n")
+    assert (entry.triples, entry.texts) == (
+        (("Aspirin", "target", "COX-1"),),
+        ("It blocks COX-1.",),
+    )
+
+
+def test_the_key_that_the_user_names_comes_before_the_references(tmp_path):
+    record = {"triples": TRIPLES, "blurb": TEXT, "references": ["Smith 1987"]}
+    (tmp_path / "a.jsonl").write_text(json.dumps(record))
+    assert [entry.texts for entry in read_pairs(tmp_path / "a.jsonl", "en", "blurb")] == [(TEXT,)]
 
 
 def test_rdf_with_the_same_suffixes_is_not_pairs(tmp_path):

@@ -19,7 +19,7 @@ TEXT_KEYS = (
     *("description", "summary", "sentence", "lead"),
 )
 _REFERENCE_KEYS = ("references", "texts", "annotations")
-_PARTS = ("subject",), ("predicate", "property", "relation"), ("object",)
+PARTS = ("subject",), ("predicate", "property", "relation"), ("object",)
 _ATTRIBUTE = re.compile(r"\s*([^\[\],]+?)\s*\[([^\[\]]*)\]\s*(?:,|$)")
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 _EXAMPLE = '{"triples": [["subject", "property", "object"]], "text": "..."}'
@@ -49,7 +49,7 @@ def read_records(file: IO[str], path: Path, text_key: str | None) -> Iterator[En
             raise _error(where, f"it has no list of triples. Write each record as {_EXAMPLE}")
         references = next((record[key] for key in _REFERENCE_KEYS if record.get(key)), None)
         text = next((record[k] for k in ([text_key] if text_key else TEXT_KEYS) if k in record), "")
-        texts = references or text or []
+        texts = (text if text_key else references or text) or []
         yield Entry(
             f"{path.name}:{place}",
             triples,
@@ -112,7 +112,7 @@ def _triple(given: Any, where: str) -> Terms:
         return split_triple(tidy(given), where)
     parts = given
     if isinstance(given, dict):
-        parts = [next((given[key] for key in keys if key in given), None) for keys in _PARTS]
+        parts = [next((given[key] for key in keys if key in given), None) for keys in PARTS]
     if isinstance(parts, list) and len(parts) == 3:
         terms = [str(part).lower() if isinstance(part, bool) else part for part in parts]
         s, p, o = (tidy(term) if isinstance(term, str) else "" for term in terms)
