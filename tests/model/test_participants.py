@@ -148,6 +148,13 @@ def test_forge_merges_and_fuses_clauses(tmp_path, command):
     )
 
 
+def test_forge_reads_a_new_property_from_its_name():
+    frame_of = pytest.importorskip("model.systems.webnlg.forge.frames").frame_of
+    names = "works for", "member of", "was named after"
+    assert [frame_of(name).verb() for name in names] == [["works"], ["is"], ["was"]]
+    assert frame_of("ticker symbol").noun(plural=True) == ["ticker", "symbols"]
+
+
 def test_forge_has_templates_for_the_training_properties_and_no_others(real_data):
     frames = pytest.importorskip("model.systems.webnlg.forge.frames")
     trained = read_release(real_data / "webnlg", ["train"])["train"]

@@ -43,6 +43,8 @@ def frame_of(name: str) -> Frame:
         head = "have" if first == "has" else "be"
         return Frame("did" if first == "was" else "does", head, " ".join([*rest, "_"]))
     if rest and rest[-1] in PREPOSITIONS:
+        if first.endswith("s") and rest[-1] != "of" and "V" in _lexicon().get(first[:-1], ()):
+            return Frame("does", first[:-1], " ".join([*rest, "_"]))  # "works for"
         return Frame("does", "be", f"{name} _")
     return Frame("noun", " ".join([first, *rest]), "")
 
