@@ -38,6 +38,8 @@ def _opening(subject: Subject, phrases: Sequence[Phrase]) -> list[Piece]:
     modifiers = [phrase for phrase in phrases if phrase.frame.role == frames.MODIFIER]
     modifiers.sort(key=lambda phrase: _MODIFIER_ORDER.index(phrase.frame.placeholder))
     noun = [piece for fact, frame, _ in modifiers for piece in values_in(fact, frame)]
+    # A genre such as "music magazine" already has the noun.
+    noun = [p._replace(text=p.text.removesuffix(f" {subject.nouns[0].text}")) for p in noun]
     noun += [Piece("former")] * subject.is_former
     noun += listed([[Piece(value.text, None, value)] for value in subject.nouns])
     pieces = [Piece(subject.name), *_brackets([p for p in phrases if p.frame.role == frames.ASIDE])]
@@ -148,6 +150,8 @@ def _pieces(phrase: Phrase, words: tuple[str, ...]) -> list[Piece]:
         words = (*words[:-1], "in")
     elif words[-1] == "in" and frame.is_chain and _is_island(fact):
         words = (*words[:-1], "on")
+    elif words[-2:-1] == ("the",) and fact.values[-1].text.endswith(f" {words[-1]}"):
+        words = words[:-1]  # "the Elm series", and not "the series Elm series"
     elif fact.values[1:] and words[-3:] == ("the", "field", "of"):
         words = (*words[:-2], "fields", "of")
     elif fact.values[1:] and "the" in words[:-1] and words[-1] not in PREPOSITIONS:

@@ -169,7 +169,8 @@ def subject_of(
     )
     name = short if region and any(place.endswith(region) for place in places) else name
     noun = kinds.head_word(nouns[0].text) if nouns else ""
-    if nouns and name.endswith(f" {nouns[0].text}") and not name.endswith(f"-class {noun}"):
+    needs_noun = sort == kinds.EVENT or name.endswith(f"-class {noun}")
+    if nouns and not needs_noun:
         name = name.removesuffix(f" {nouns[0].text}")  # "Dalen is a railway station"
     is_team = noun in ("team", "club") and is_plural_team(name) and not name.endswith(" team")
     is_plural = is_team or (noun == "band" and bool(re.fullmatch(r"The .*[^su]s", name)))

@@ -50,6 +50,14 @@ CASES = {
         ),
         "Low Water is a film. It was written and directed by Odo Fair. It stars Al and Di.",
     ),
+    "a value that has its frame's noun": (
+        ("Low Water", "VideoGame", "series Tide series"),
+        "Low Water is a video game. It is part of the Tide series.",
+    ),
+    "an event keeps its whole name": (
+        ("1965 Elm Grand Prix", "GrandPrix", "location Elm:Town"),
+        "The 1965 Elm Grand Prix was a Grand Prix. It took place in Elm.",
+    ),
     "a company's director did not direct it": (
         ("Nordwind", "Company", ":director Odo Fair"),
         "Nordwind is a company. Its director is Odo Fair.",
