@@ -229,6 +229,21 @@ def test_wikipedia_gives_its_supported_text_less_the_first_corpus_test_subjects(
     assert [pair.text for pair in read_pairs([first, second], "test", 0)] == texts
 
 
+def test_a_run_on_wikipedia_and_pairs_has_its_text_read_back_into_frames(
+    demo_corpus, corpus, backbone, tmp_path
+):
+    settings = {"backbone": str(backbone), "training_rows": 8, "validation_rows": 2}
+    train([demo_corpus, corpus.path], tmp_path, "pretrained", epochs=1, **settings)
+    wikipedia, loaded = CorpusFolder(demo_corpus), Run.load(tmp_path)
+    row = wikipedia.read("test").to_pylist()[0]
+    text = " ".join(sentence["text"] for sentence in row["supported"])
+    loaded.model.writer.write = lambda sources, *_: (
+        [[Draft(f"{text} That is vast.", 0)]] * len(sources)
+    )
+    (generation,) = loaded.generate(wikipedia.read("test")[:1], wikipedia.lexicon, trace=True)
+    assert generation.fallbacks < generation.sentences and "vast" not in generation.text
+
+
 def test_mistakes_are_named(corpus, backbone, tmp_path):
     with pytest.raises(TriplepointError, match="no use for muon"):
         train(corpus.path, tmp_path / "run", "pretrained", muon=True)
