@@ -69,6 +69,7 @@ def train(
 ) -> runs.Run:
     """Train into the folder `out`, or resume there, and load the run. `settings` are `--set`'s."""
     corpora = list(map(_folder, corpus)) if isinstance(corpus, list | tuple) else _folder(corpus)
+    out = Path(out).expanduser()
     runs.train(corpora, out, system, preset, epochs, device, **settings)
     return runs.Run.load(out, device)
 
@@ -92,7 +93,7 @@ def evaluate(
     inputs.require_references()
     checker = inputs.checker(device) if check else None
     if isinstance(run, runs.Run | str | Path):
-        path = run.path if isinstance(run, runs.Run) else Path(run)
+        path = run.path if isinstance(run, runs.Run) else Path(run).expanduser()
         name, draws = str(path), inputs.outputs(path, beam, device)
     else:
         name, draws = "outputs", [list(map(str, run))]

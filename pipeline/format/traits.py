@@ -19,6 +19,8 @@ class Traits:
     """An input also holds triples that lead to the item, as in the paper. Else, only its own."""
     replicates: str | None = None
     """Which of the paper's corpora it rebuilds, `full` or `biographies`. Their figures apply."""
+    text_field: str | None = None
+    """The column or predicate that the user named as holding the texts. It is never a fact."""
 
     @classmethod
     def of_format_1(cls, corpus_name: str) -> "Traits":

@@ -112,7 +112,7 @@ class GraphGoal(OwnFilesGoal, LinkedGoal):
             files=self._files[0],
             text_file=self.file(texts, texts.name) if self.texts else None,
             text_predicate=self.text,
-            traits=self.traits(chains=False),
+            traits=self.traits(chains=False, text=self.text),
             q=self.q,
             limit=self.limit,
         )

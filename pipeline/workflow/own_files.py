@@ -28,8 +28,9 @@ class OwnFilesGoal(SourceGoal):
         if Path(self.source).expanduser().resolve().is_relative_to(self.out_folder):
             raise TriplepointError("--source lies inside --out. Give the corpus its own folder.")
 
-    def traits(self, chains: bool) -> Traits:
-        return Traits(chains=chains, licence=self.licence.lower() or None, language=self.language)
+    def traits(self, chains: bool, text: str) -> Traits:
+        licence, field = self.licence.lower() or None, text.strip() or None
+        return Traits(chains=chains, licence=licence, language=self.language, text_field=field)
 
     def file(self, path: Path, name: str) -> File:
         if not path.is_file():

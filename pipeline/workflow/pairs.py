@@ -71,7 +71,7 @@ class PairsGoal(OwnFilesGoal, EntryGoal):
             files=files,
             text_column=self.text.strip().lower() or None,
             sha256=cache.fingerprint(self.text, [(name, sha256) for name, _, sha256 in files]),
-            traits=self.traits(chains=True),
+            traits=self.traits(chains=True, text=self.text),
             q=self.q,
         )
 

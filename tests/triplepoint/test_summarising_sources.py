@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import os
+from dataclasses import replace
 
 import pytest
 import rdflib
@@ -118,6 +119,32 @@ def test_a_pairs_file_gets_a_line_for_each_record_that_says_all_its_triples(plai
     assert first.said == list(range(1, 9)) and "Veloria" in second.text
     (tmp_path / "a.csv").write_text("name,country\nKelby,\nOldby,Veloria\n")
     assert list(map(str, triplepoint.summarise(plain, tmp_path / "a.csv"))) == ["", second.text]
+
+
+def test_a_run_is_never_given_the_field_that_held_its_texts(plain, tmp_path):
+    traits = replace(plain.record.traits, text_field="blurb")
+    run = replace(plain, record=replace(plain.record, traits=traits))
+    (tmp_path / "a.csv").write_text("Blurb,town,colour\nAlby is green.,Alby,green\n")
+    (tmp_path / "b.csv").write_text("town,colour\nAlby,green\n")
+    graph = turtle('ex:Alby ex:colour "green" ; ex:blurb "Alby is green." .')
+    for source in (graph, tmp_path / "a.csv", tmp_path / "b.csv"):
+        (alby,) = triplepoint.describe(run, source)
+        assert (alby.label, [triple.object for triple in alby.triples]) == ("Alby", ["green"])
+
+
+def test_short_iris_in_a_list_are_read_as_iris(plain):
+    triples = [("ex:o-1", "schema:name", "Crumb"), ("ex:o-1", "schema:founder", "ex:Una_Reed")]
+    assert triplepoint.summarise(plain, triples)[0].text == "Crumb was founded by Una Reed."
+
+
+def test_a_table_may_be_open_or_in_the_home_folder_but_not_a_workbook(plain, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "a.csv").write_text("name,mayor\nAlby,Ida Holm\n")
+    with (tmp_path / "a.csv").open() as file:
+        for source in (file, "~/a.csv"):
+            assert "Ida Holm" in triplepoint.summarise(plain, source)[0].text
+    with pytest.raises(TriplepointError, match="Save a spreadsheet as CSV"):
+        triplepoint.summarise(plain, "~/a.xlsx")
 
 
 def test_wikidatas_json_is_not_taken_for_pairs(plain, tmp_path):

@@ -11,7 +11,7 @@ from triplepoint.summarising.records import Unused
 
 EXAMPLES = 5
 _LONGEST_EXAMPLE = 300
-_PREFIXES = {SCHEMA: "schema:", WD: "wd:", WDT: "wdt:", DC: "dc:", DCT: "dcterms:", SKOS: "skos:"}
+PREFIXES = {SCHEMA: "schema:", WD: "wd:", WDT: "wdt:", DC: "dc:", DCT: "dcterms:", SKOS: "skos:"}
 
 SKIPPED_LINE = "Skipped {} bad line"
 NO_SUMMARY = "No summary of {} subject"
@@ -62,7 +62,7 @@ class Report:
 
 
 def _short(iri: str) -> str:
-    for namespace, prefix in _PREFIXES.items():
+    for namespace, prefix in PREFIXES.items():
         if iri.startswith(namespace):
             return prefix + iri.removeprefix(namespace)
     return shorten(iri)

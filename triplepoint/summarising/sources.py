@@ -58,6 +58,7 @@ def opened(
     """The stream of any source that `summarise` takes."""
     with ExitStack() as stack:
         try:
+            source = in_home(source)
             if isinstance(source, str | Path) and Path(source).is_dir():
                 source = CorpusFolder(source)
             source = getattr(source, "folder", source)  # of an opened corpus
@@ -77,6 +78,12 @@ def opened(
             ) from error
 
 
+def in_home(source: Any) -> Any:
+    """A path that starts with `~/`, expanded as a shell would have. Anything else stays."""
+    is_in_home = isinstance(source, str | Path) and str(source).startswith("~/")
+    return Path(source).expanduser() if is_in_home else source
+
+
 def _file(
     source: Any, run: Run, reading: Reading, report: Report, workers: int, stack: ExitStack
 ) -> Stream:
@@ -84,7 +91,7 @@ def _file(
         report.add(SKIPPED_LINE, "", message)
 
     on_bad_line = skip if reading.skip_bad_lines else None
-    if (entries := pairs.entries(source, reading.format, run.record.traits.language)) is not None:
+    if (entries := pairs.entries(source, reading.format, run.record.traits)) is not None:
         return Stream(_batched(pairs.named(entries, reading.entity)), is_chosen=True)
     # Other processes need a file with a name. Without them, SQLite's own nameless one will do.
     path = None
@@ -112,7 +119,7 @@ def _objects(source: Any, run: Run, reading: Reading) -> Stream:
     elif type((triples := pairs.checked(source))[0][0]).__module__.startswith("rdflib"):
         statements = rdf.rdflib_statements(triples)
     elif all(re.match(r"\w+:\S+$", triple[1]) for triple in triples):
-        statements = map(pairs.statement_of, triples)
+        statements = pairs.statements_of(triples)
     else:
         return Stream([pairs.named([pairs.entry_of(triples)], reading.entity)], is_chosen=True)
     return _graph(Store.of(statements, None, _needs_incoming(run, reading)), run, reading)

@@ -8,6 +8,7 @@ from model.run import Run
 from pipeline.errors import TriplepointError, printable
 from pipeline.format.slots import Triple
 from pipeline.names import DBO, shorten, title
+from pipeline.sources.graph.texts import predicates_called
 from pipeline.sources.rdf.graph import Graph
 from pipeline.sources.rdf.statement import canonical
 from pipeline.sources.rdf.store import Store
@@ -28,7 +29,10 @@ def graph_for(run: Run, store: Store) -> Graph:
     known = () if goes_by_labels else lexicon.predicates or _in_vocabulary(run)
     # A model that does not plan has learnt from triples with nothing to say, such as a home page.
     verbatim = () if run.model.plans else lexicon.predicates or ()
-    return Graph(store, run.record.traits.language, lexicon.classes, known, verbatim)
+    graph = Graph(store, run.record.traits.language, lexicon.classes, known, verbatim)
+    if field := run.record.traits.text_field:
+        graph.text_predicates = predicates_called(field, store.terms.predicates)
+    return graph
 
 
 def _in_vocabulary(run: Run) -> frozenset[str]:

@@ -38,7 +38,7 @@ class Summaries(list[Summary]):
 
 def load_run(path: str | Path, device: str = "auto", language: str | None = None) -> Run:
     """Load a run, or `plain`, once, to summarise many times. `language` is for `plain`."""
-    run = Run.load(path, device)
+    run = Run.load(sources.in_home(path), device)
     if language is None or language == run.record.traits.language:
         return run
     if registration(run.system).needs_training:

@@ -52,10 +52,15 @@ def read_texts(path: Path) -> Iterator[Statement]:
                 yield Statement(iri, GIVEN_TITLE, record["title"], XSD + "string")
 
 
-def find_predicate(name: str, predicates: Collection[str]) -> str:
-    """The graph's predicate that `--text` means, by its IRI or its local name."""
+def predicates_called(name: str, predicates: Collection[str]) -> list[str]:
+    """Those that `name` may mean, as an IRI or as a local name."""
     iri = canonical(expand(name.strip().strip("<>")))
-    found = [iri] if iri in predicates else sorted(p for p in predicates if title(p) == title(iri))
+    return [iri] if iri in predicates else sorted(p for p in predicates if title(p) == title(iri))
+
+
+def find_predicate(name: str, predicates: Collection[str]) -> str:
+    """The graph's one predicate that `--text` means."""
+    found = predicates_called(name, predicates)
     if len(found) != 1:
         listed = ", ".join(map(shorten, (found or sorted(predicates))[:20]))
         problem = "could be several predicates" if found else "is not among the graph's predicates"

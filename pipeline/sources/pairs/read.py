@@ -38,10 +38,13 @@ def is_pairs(path: Path) -> bool:
     return suffix in TABLES or "<benchmark" in head
 
 
-def read_pairs(path: Path, language: str = "en", text_column: str | None = None) -> Iterator[Entry]:
+def read_pairs(
+    path: Path, language: str = "en", text_column: str | None = None, is_optional: bool = False
+) -> Iterator[Entry]:
     """The file's entries in its order. A table's row may give one with no text or no triple.
 
     `language` chooses among texts that are tagged with one, and `text_column` names a table's.
+    A table must have that column, unless it `is_optional`.
     """
     suffix = suffix_of(path)
     if suffix not in SUFFIXES:
@@ -54,7 +57,7 @@ def read_pairs(path: Path, language: str = "en", text_column: str | None = None)
         if suffix == ".xml":
             entries = (entry for entry, _ in read_xml(file.read(), path, path.name, language))
         elif suffix in TABLES:
-            entries = tables.read_table(file, path, text_column)
+            entries = tables.read_table(file, path, text_column, is_optional)
         else:
             entries = records.read_records(file, path, text_column)
         yield from map(_with_table_title, entries)

@@ -27,20 +27,23 @@ _MISSING = (
 _PROSE = re.compile(r"\S+ \S+ \S+ \S|[.!?。]$")
 
 
-def read_table(file: IO[str], path: Path, text_column: str | None) -> Iterator[Entry]:
-    named = [text_column.strip().lower()] if text_column else []
-    rows = table_rows(file, path, [*(named or TEXT_KEYS), *MEANING_KEYS])
+def read_table(
+    file: IO[str], path: Path, text_column: str | None, is_optional: bool
+) -> Iterator[Entry]:
+    named = text_column.strip().lower() if text_column else ""
+    rows = table_rows(file, path, [*([named] if named else TEXT_KEYS), *MEANING_KEYS])
     head = list(islice(rows, _JUDGED_ROWS))
     if not head:
         return
     first_rows = [row for _, row in head]
     _require_header(first_rows, path)
-    if named and named[0] not in _cells(first_rows[0]):
+    has_named = named and named in _cells(first_rows[0])
+    if named and not (has_named or is_optional):
         headings = ", ".join(heading for heading, _ in first_rows[0] if heading)
         raise TriplepointError(
             printable(f"{path} has no column {text_column}. Its columns are {headings}.")
         )
-    text_key = named[0] if named else _text_key(first_rows)
+    text_key = named if has_named else _text_key(first_rows)
     entries = (_entry(row, text_key, path, line) for line, row in chain(head, rows))
     yield from _joined(entries) if _triple_keys(_cells(first_rows[0])) else entries
 

@@ -48,6 +48,9 @@ class Facts(NamedTuple):
 
 
 class Graph(Naming):
+    text_predicates: Collection[str] = ()
+    """Those whose values are texts, however short."""
+
     def texts(
         self, iri: str, predicates: Collection[str] = vocabulary.DESCRIPTIONS
     ) -> list[Statement]:
@@ -175,6 +178,6 @@ class Graph(Naming):
             return Reason.TEXT
         if is_url_or_file(object_):
             return Reason.LINK
-        if len(object_) > LONGEST_STRING:
+        if len(object_) > LONGEST_STRING or statement.predicate in self.text_predicates:
             return Reason.TEXT
         return None if object_.strip() else Reason.EMPTY
