@@ -132,6 +132,31 @@ def test_a_run_is_never_given_the_field_that_held_its_texts(plain, tmp_path):
         assert (alby.label, [triple.object for triple in alby.triples]) == ("Alby", ["green"])
 
 
+def test_a_record_without_triples_keeps_its_line(plain, tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"triples": []}\n{"triples": [["Alby", "mayor", "Ida"]]}')
+    assert [bool(s.text) for s in triplepoint.summarise(plain, tmp_path / "a.jsonl")] == [
+        False,
+        True,
+    ]
+    (tmp_path / "a.jsonl").write_text('{"name": "Alby", "mayor": "Ida"}')
+    with pytest.raises(TriplepointError, match="neither Wikidata's entities nor pairs"):
+        triplepoint.summarise(plain, tmp_path / "a.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("salary", "objects"),
+    [
+        ('s:value 900 ; s:unitText "week"', ["900 EUR/week"]),
+        ('s:value [ s:value 900 ; s:unitText "weekly" ]', ["EUR", "900 weekly"]),
+    ],
+)
+def test_a_name_in_two_parts_and_a_salary_in_three(plain, salary, objects):
+    text = f"""ex:p-1 s:givenName "Una" ; s:familyName "Reed" ;
+        s:baseSalary [ s:currency "EUR" ; {salary} ] ."""
+    (una,) = triplepoint.describe(plain, turtle(text))
+    assert (una.label, [triple.object for triple in una.triples[2:]]) == ("Una Reed", objects)
+
+
 def test_short_iris_in_a_list_are_read_as_iris(plain):
     triples = [("ex:o-1", "schema:name", "Crumb"), ("ex:o-1", "schema:founder", "ex:Una_Reed")]
     assert triplepoint.summarise(plain, triples)[0].text == "Crumb was founded by Una Reed."

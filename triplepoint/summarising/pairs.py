@@ -80,6 +80,8 @@ def checked(triples: Sequence[Any]) -> Sequence[Any]:
             )
         if triple[2] is None or not str(triple[2]).strip() or triple[2] != triple[2]:
             raise TriplepointError(f"Triple {number} of the list has no object. Leave it out.")
+        if isinstance(triple[2], list | tuple | set | dict):
+            raise TriplepointError(f"Triple {number} has several objects. Give a triple for each.")
     return triples
 
 

@@ -40,7 +40,8 @@ def read_records(file: IO[str], path: Path, text_key: str | None) -> Iterator[En
     for number, (line, record) in enumerate(json_records(file, path), 1):
         place = f"{line}, record {number}" if line == last_line else str(line)
         where, last_line = f"{path}, line {place}", line
-        given = next((record[key] for key in INPUT_KEYS if record.get(key)), None)
+        inputs = [record[key] for key in INPUT_KEYS if key in record]
+        given: Any = next(filter(None, inputs), [] if [] in inputs else None)
         if isinstance(given, str) and given.endswith("]"):
             triples = meaning_triples(given, where)
         elif isinstance(given, list):

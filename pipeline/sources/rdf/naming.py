@@ -74,9 +74,19 @@ class Naming:
                 rank = (3 if tag == ENGLISH else 4) if rank is None else rank
                 labels.append((rank, predicates.index(predicate), len(labels), text))
         if not labels:
-            return name_in(iri)
+            return name_in(iri) or self._full_name(statements)
         rank, _, _, text = min(labels)
         return (rank > 2 and name_in(iri)) or vocabulary.tidy(text)
+
+    def _full_name(self, statements: list[Statement]) -> str | None:
+        """A person's given and family names together."""
+        parts = {
+            s.predicate: s.object
+            for s in reversed(statements)
+            if s.datatype and language_rank(s.language, self.language) is not None
+        }
+        pairs = ([parts.get(part, "").strip() for part in pair] for pair in vocabulary.NAME_PARTS)
+        return next((vocabulary.tidy(" ".join(pair)) for pair in pairs if all(pair)), None)
 
     def _term_label(self, iri: str) -> str | None:
         """The label of a predicate or a class, if its IRI does not already spell it."""

@@ -42,10 +42,16 @@ def single_value(
 
     if amount := next((parts[key] for key in _AMOUNTS if key in parts), None):
         unit = next((parts[key] for key in _UNITS if key in parts and text(parts[key])), None)
-        if unit is None or amount.datatype is None:
+        if unit is None:
             return amount.object, amount.datatype, [amount]
+        if amount.datatype is None:  # A salary has a currency, and a value with a unit of its own.
+            return None
         number = read(amount.object, amount.datatype, language).forms.get("grouped", amount.object)
         symbol = str(text(unit))
+        currency = parts.get("currency", unit)
+        if currency is not unit and text(currency):
+            rate = f"{number} {text(currency)}/{_UNIT_CODES.get(symbol, symbol)}"
+            return rate, XSD + "string", [amount, currency, unit]
         return f"{number} {_UNIT_CODES.get(symbol, symbol)}", XSD + "string", [amount, unit]
     lines = [parts[key] for keys in _ADDRESS for key in keys if key in parts and text(parts[key])]
     if lines:

@@ -133,6 +133,11 @@ def _format(name: str, given: str | None, head: bytes) -> str:
     suffix = f".{given}" if given else suffix_of(name)
     if suffix in (".json", ".jsonl", ".ndjson") and wikidata.is_wikidata(head):
         return "wikidata"
+    if not given and suffix in (".jsonl", ".ndjson"):
+        raise TriplepointError(
+            printable(f"{name} holds neither Wikidata's entities nor pairs. ")
+            + 'Write each pair as {"triples": [["subject", "property", "object"]]}, in UTF-8.'
+        )
     format = next((f for f, known in FORMATS.items() if suffix in known), given or "turtle")
     if format not in FORMATS:
         raise TriplepointError(f"There is no format {format!r}. Choose {', '.join(FORMATS)}.")

@@ -25,6 +25,11 @@ LABELS = (
     DC + "title",
 )
 """The predicates that name their subject, the preferred first."""
+NAME_PARTS = (
+    (SCHEMA + "givenName", SCHEMA + "familyName"),
+    (FOAF + "givenName", FOAF + "familyName"),
+    (FOAF + "firstName", FOAF + "lastName"),
+)
 TYPES = (RDF + "type", WDT + "P31")
 SUBCLASS = (RDFS + "subClassOf", WDT + "P279")
 DESCRIPTIONS = (
