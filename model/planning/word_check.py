@@ -18,6 +18,7 @@ from model.system import Generation, Word
 from pipeline.english import kinds, relations
 from pipeline.english.subject import PRONOUNS
 from pipeline.english.words import indefinite_article
+from pipeline.format import literals
 from pipeline.format.input import Input
 from pipeline.format.slots import InputTriple, Lexicon
 from pipeline.format.tokens import ITEM, detokenise
@@ -25,6 +26,7 @@ from pipeline.text.phrases import FUNCTION_WORDS
 
 STEM = 4
 """Two words count as forms of one if they start with so many equal letters."""
+_NEGATIONS = frozenset(["no", "non", "not", "never", "t"])
 _CLAIM_NOTHING = FUNCTION_WORDS - {"not", "born", "two"}
 _CAPITALISED_NOUNS = ("de", "lb")
 
@@ -84,7 +86,15 @@ class WordCheck:
         if value == self.source.item:
             value, other = other, value
         cues = self.usage.cues.get(keys_of(self.source, triple)[1], ()) if self.usage else ()
-        return other in named and (value in here or any(word in cues for word in text.words))
+        is_cued = any(word in cues for word in text.words) or self._is_affirmed(index, text)
+        return other in named and (value in here or is_cued)
+
+    def _is_affirmed(self, index: int, text: Wording) -> bool:
+        """Whether a true flag stands in its predicate's own words, as "is family friendly"."""
+        triple, stems = self.source.triples[index], {word[:STEM] for word in text.words}
+        is_true = triple.datatype and literals.read(triple.object, triple.datatype)[0] == "<true>"
+        is_worded = self.own_stems[index] and self.own_stems[index] <= stems
+        return bool(is_true and is_worded) and _NEGATIONS.isdisjoint(text.words)
 
     def _is_within_another(self, term: str, here: set[str]) -> bool:
         """Whether its name is part of another's in the sentence, as "rice" of "white rice"."""

@@ -51,7 +51,8 @@ def split_unit(words: list[str]) -> tuple[list[str], str]:
 
 def frames_from_label(words: list[str]) -> list[str]:
     """Frames for each kind of value. Of those that fit a value, the first is the best."""
-    words = [re.sub(r"[{}|*+(]", "", word) or "-" for word in words]
+    words = [re.sub(r"[{}|*+]", "", word) or "-" for word in words]
+    words[0] = words[0].strip("()") or "-"  # a frame that opens with a bracket is an aside
     noun = " ".join(words[1:] if words[0] in ("is", "was", "has") and words[1:] else words)
     return [*_for_flags(words), *_clauses(words), f"its {noun} is {{}}", f"its {noun} is {{flag}}"]
 

@@ -31,7 +31,7 @@ _METADATA = re.compile(
 _DUBLIN_CORE_SUBJECT = "http://purl.org/dc/terms/subject"
 _DETAIL = re.compile(
     r".*\b(?:(?:long|full) name|id|ids|identifier|code|isbn|issn|isni|oclc|lcc|lccn|dcc"
-    r"|doi|sku|version|port|badge|reference|title"
+    r"|doi|sku|zip|zipcode|postcode|version|port|badge|reference|title"
     r"|abbreviation|icd\d+|pubchem|omim|latitude|longitude|coordinates?|telephone|email)\b.*"
     r"|(?!number of).*number|type|instance of|occupation|emedicine .*|drugbank|atc .*"
     r"|gender|sex(?: or gender)?|time|.* (?:system|as of)"

@@ -35,6 +35,7 @@ _DEBRIS = re.compile(
 _OPAQUE_IRI = re.compile(r"__\d+$|/Special:FilePath/")
 _IDENTIFIER = re.compile(r"[QP]\d+|[0-9a-f-]{20,}")
 _WRITTEN_DATE = re.compile(rf"(?:(\d\d?) )?(?:{'|'.join(MONTHS)}) (?:(\d\d?),? )?\d{{4}}")
+_LIKELY_YEAR = re.compile(r"1[7-9]\d\d|20[0-2]\d")
 _DURATION = re.compile(r"P(?=T?\d)(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?)?")
 _GENERIC_HEAD = re.compile(
     r"(?<!^world)(?<!^dance)(?<!age)(?<!^country) music$|(?: (?:film|(?:video )?game"
@@ -160,6 +161,8 @@ def literal_value(literal: str, datatype: str, unit: str, common: bool) -> Value
         unit = forms["unit"].partition(" ")[2] if "unit" in forms else unit
         amount = _amount(Decimal(forms["plain"]), unit)
         return Value(amount, Shape(AMOUNT), (amount, *written))
+    if not unit and _LIKELY_YEAR.fullmatch(text):  # a table's "1987" is a string
+        return Value(text, Shape(PERIOD, has_year=True), (text,), modifier=text)
     if token == NUMBER:
         return Value(text, Shape(AMOUNT), (text,))
     if date := _WRITTEN_DATE.fullmatch(text):

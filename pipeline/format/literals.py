@@ -32,7 +32,7 @@ _DATE = re.compile(rf"([-+]?\d{{1,4}})(?:-(0?\d|1[0-2])(?:-([0-2]?\d|3[01]))?)?{
 _ISO_DATE = re.compile(rf"\d{{4}}-\d\d-\d\d{_TIME}")
 _MONTH = re.compile(rf"--(0[1-9]|1[0-2])(?:-(\d\d)|--)?{_ZONE}")
 _WHOLE_YEAR = re.compile(r"(?:-\d{1,4}|[12]?\d{1,3})(?:\.0+)?")
-_YES_OR_NO = {"yes", "no", "true", "false", "Yes", "No", "True", "False", "TRUE", "FALSE", "YES"}
+YES_OR_NO = {"yes", "no", "true", "false", "Yes", "No", "True", "False", "TRUE", "FALSE", "YES"}
 """Strings that are read as booleans. "NO" is left out, since it is Norway's code."""
 _BOOLEANS = {"1": "true", "0": "false", "yes": "true", "no": "false"}
 _WIKIDATA = "http://www.wikidata.org/prop/"
@@ -71,7 +71,7 @@ def exact_datatype(predicate: str, literal: str, datatype: str) -> str:
 def read(literal: str, datatype: str, language: str = ENGLISH) -> Value:
     """Our default reading: dates, numbers and short strings can all be copied."""
     text = " ".join(literal.split())
-    if datatype == XSD + "boolean" or text in _YES_OR_NO:
+    if datatype == XSD + "boolean" or text in YES_OR_NO:
         return Value(f"<{_BOOLEANS.get(text.lower(), text.lower())}>", {})
     if date := _date(text, datatype):
         if not date[1]:

@@ -58,6 +58,10 @@ CASES = {
         ("1965 Elm Grand Prix", "GrandPrix", "location Elm:Town"),
         "The 1965 Elm Grand Prix was a Grand Prix. It took place in Elm.",
     ),
+    "a year in a string, and a postcode in a number": (
+        ("Elm", None, ":opened '1987'; :zip 54321"),
+        "Elm was opened in 1987. Its zip is 54321.",
+    ),
     "a company's director did not direct it": (
         ("Nordwind", "Company", ":director Odo Fair"),
         "Nordwind is a company. Its director is Odo Fair.",

@@ -91,6 +91,8 @@ def usage():
         ("familyFriendly 'no'", "Ash is good for kids.", False),
         ("familyFriendly 'yes'", "Ash is good for kids.", True),
         ("familyFriendly 'yes'", "Ash is not good for kids.", False),
+        (":petFriendly 'yes'", "Ash is pet friendly.", True),
+        (":petFriendly 'yes'", "Ash is not pet friendly.", False),
         (":supplier Bo", "Ash is supplied by Bo.", True),
         (":supplier Bo", "Ash is in Bo.", False),
     ],

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
-from pipeline.format.literals import LONGEST_STRING
+from pipeline.format.literals import LONGEST_STRING, YES_OR_NO
 from pipeline.format.slots import Entity, Triple
 from pipeline.languages import ENGLISH, locale
 from pipeline.names import DBO, DBR, XSD, expand, resource, spelt_out, title
@@ -76,7 +76,7 @@ def _object(term: str, property_: str, webnlg: bool, language: str) -> tuple[str
     elif _IRI.fullmatch(iri := expand(term)):
         is_name = name_in(iri) is not None
     else:
-        is_name = term[0].isupper() or ("_" in term and " " not in term)
+        is_name = (term[0].isupper() and term not in YES_OR_NO) or ("_" in term and " " not in term)
     if (
         is_name
         and len(term) <= LONGEST_STRING
