@@ -108,7 +108,7 @@ def test_darts_table_is_called_by_its_title(tmp_path):
 
 
 def test_terms_become_names_numbers_and_strings():
-    objects = "Ida Holm", "5250", "1987", "007", "city centre"
+    objects = "Ida Holm", "5250", "1987", "007", "city centre", "TRUE"
     graph = graph_of(Entry("", tuple(("Alby", "LEADER", o) for o in objects), ()))
     assert (graph.item, graph.triples[0].predicate) == (DBR + "Alby", DBO + "leader")
     assert [triple[2:] for triple in graph.triples] == [
