@@ -7,7 +7,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from typing import Any
 from filelock import FileLock
 
 from pipeline.errors import TriplepointError
-from pipeline.format.corpus import CARD, INDEX, LEXICON, MANIFEST, SURFACE_FORMS, CorpusFolder
+from pipeline.format.corpus import CARD, INDEX, LEXICON, MANIFEST, SURFACE_FORMS
 from pipeline.runtime import cache
 from pipeline.runtime.files import sha256
 
@@ -87,10 +87,9 @@ def is_settled(out: Path) -> bool:
     return not (out / _NEW).exists()
 
 
-def is_undamaged(corpus: CorpusFolder) -> bool:
+def is_undamaged(out: Path, checksums: Mapping[str, str]) -> bool:
     """Whether each file is as it was built. The card is the user's to edit."""
-    checksums = corpus.manifest.checksums.items()
-    return all(name == CARD or sha256(corpus.path / name) == known for name, known in checksums)
+    return all(name == CARD or sha256(out / name) == known for name, known in checksums.items())
 
 
 def _read_manifest(path: Path) -> dict[str, Any]:

@@ -18,6 +18,8 @@ from pipeline.format.traits import Traits
 
 FORMAT_VERSION = 2
 SPLITS = ("train", "validation", "test")
+WEBSPLIT_TASK = "split-and-rephrase"
+"""The `task` in the manifest of a WebSplit folder, which has a format of its own."""
 
 MANIFEST = "manifest.json"
 LEXICON = "lexicon.json"
@@ -179,6 +181,12 @@ class Manifest:
             )
         try:
             fields = json.loads(path.read_bytes())
+            if fields.get("task") == WEBSPLIT_TASK:
+                raise TriplepointError(
+                    f"{folder} holds WebSplit, which pairs sentences with their rephrasings. "
+                    "`triplepoint inspect` shows it and `datasets` loads it, but Triplepoint's "
+                    "systems need triples with texts, as `BuildWebNLGCorpus` writes them."
+                )
             if fields["format_version"] > FORMAT_VERSION:
                 raise TriplepointError(
                     f"{folder} has the newer format version {fields['format_version']}; this "
@@ -188,7 +196,7 @@ class Manifest:
             traits = Traits(**stored) if stored else Traits.of_format_1(fields["name"])
             statistics = Statistics(**fields["statistics"])
             return cls(**fields | {"statistics": statistics, "traits": traits})
-        except (ValueError, KeyError, TypeError) as error:
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise TriplepointError(
                 f"{folder} is not a corpus, or its {MANIFEST} is damaged ({error!r}). "
                 "Build it again."

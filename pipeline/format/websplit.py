@@ -6,9 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from pipeline.format.corpus import MANIFEST
-
-TASK = "split-and-rephrase"
+from pipeline.format.corpus import MANIFEST, WEBSPLIT_TASK
 
 REPHRASING = pa.struct(
     [
@@ -36,7 +34,9 @@ class SplitManifest:
     """The most triples that a sentence has."""
     files: dict[str, int]
     """Each file of the folder but the manifest, with its size in bytes."""
-    task: str = TASK
+    checksums: dict[str, str]
+    """The SHA-256 of each of `files`."""
+    task: str = WEBSPLIT_TASK
 
     def save(self, folder: Path) -> None:
         (folder / MANIFEST).write_text(json.dumps(asdict(self), indent=2) + "\n", "utf-8")

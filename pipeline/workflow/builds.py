@@ -54,7 +54,7 @@ class CorpusGoal(Goal):
         return (
             corpus.manifest.fingerprint == self.fingerprint()
             and destination.is_settled(self.out_folder)
-            and destination.is_undamaged(corpus)
+            and destination.is_undamaged(corpus.path, corpus.manifest.checksums)
         )
 
     def run(self) -> TaskGroups:

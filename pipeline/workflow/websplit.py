@@ -8,10 +8,10 @@ import luigi
 
 from pipeline.build import destination
 from pipeline.errors import TriplepointError
-from pipeline.format.corpus import CARD
-from pipeline.format.websplit import TASK, SplitManifest
+from pipeline.format.corpus import WEBSPLIT_TASK
+from pipeline.format.websplit import SplitManifest
 from pipeline.runtime import cache
-from pipeline.sources.webnlg.release import Entry, read_release
+from pipeline.sources.webnlg.release import Entry, Release
 from pipeline.sources.websplit.write import write_websplit
 from pipeline.workflow.base import REVISION, TaskGroups
 from pipeline.workflow.builds import CorpusGoal
@@ -24,7 +24,7 @@ class WebSplitGoal(CorpusGoal):
     q = None  # WebSplit has no slots
 
     def fingerprint(self) -> str:
-        return cache.fingerprint(REVISION, TASK, repr(self._entries))
+        return cache.fingerprint(REVISION, WEBSPLIT_TASK, repr(self._entries))
 
     def is_reached(self) -> bool:
         out = self.out_folder
@@ -32,8 +32,8 @@ class WebSplitGoal(CorpusGoal):
         return (
             manifest is not None
             and manifest.fingerprint == self.fingerprint()
-            and all((out / n).stat().st_size == s for n, s in manifest.files.items() if n != CARD)
             and destination.is_settled(out)
+            and destination.is_undamaged(out, manifest.checksums)
         )
 
     def prepare(self) -> TaskGroups:
@@ -53,6 +53,5 @@ class WebSplitGoal(CorpusGoal):
     def _entries(self) -> list[Entry]:
         if not self.source:
             raise TriplepointError(f"Give --source, the folder of WebNLG's {RELEASE}.")
-        source = Path(self.source).expanduser()
-        release = read_release(source / RELEASE if (source / RELEASE).is_dir() else source)
-        return [entry for entries in release.values() for entry in entries]
+        release = Release(Path(self.source).expanduser(), wanted=RELEASE)
+        return [entry for entries in release.entries().values() for entry in entries]

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 import tarfile
 
 import pyarrow.parquet as pq
@@ -40,10 +41,23 @@ def test_a_build_pairs_sentences_within_and_across_entries(tmp_path, command):
     assert shown["example_1"][0]["Text"] == COMPLEX
 
     (out / "notes.txt").write_text("mine")
-    (out / "data/train.parquet").write_bytes(b"cut")
+    shard = out / "data/train.parquet"
+    shard.write_bytes(bytes(shard.stat().st_size))
     command(*build)
-    assert len(pq.read_table(out / "data/train.parquet")) == 1
+    assert len(pq.read_table(shard)) == 1
     assert (out / "notes.txt").read_text() == "mine"
+
+    refused = command("triplepoint", "train", out, "--out", tmp_path / "run", check=False)
+    assert refused.returncode == 1 and "holds WebSplit" in refused.stderr
+
+
+def test_an_archive_of_several_releases_gives_release_2(tmp_path, command):
+    write_release(tmp_path / "all/webnlg-dataset/webnlg_challenge_2017")
+    write_release(tmp_path / "all/webnlg-dataset/release_v2/xml", ENTRIES)
+    archive = shutil.make_archive(tmp_path / "all", "zip", tmp_path / "all")
+    options = "--source", archive, "--out", tmp_path / "out"
+    command("luigi", "--module", "tasks", "BuildSplitCorpus", *options)
+    assert pq.read_table(tmp_path / "out/data")["sentence"].to_pylist() == [COMPLEX]
 
 
 @pytest.mark.parametrize(

@@ -31,15 +31,15 @@ _SUBSETS = {"type1": "seen_categories", "type2": "unseen_entities", "type3": "un
 class Release:
     """`source` is a release's folder, or a folder or zip archive that holds one.
 
-    Of several releases, it is the 2017 challenge's.
+    Of several releases, it is the one in a folder called `wanted`.
     """
 
-    def __init__(self, source: Path, language: str = "en") -> None:
+    def __init__(self, source: Path, language: str = "en", wanted: str = CHALLENGE) -> None:
         if language not in _LANGUAGES:
             raise TriplepointError(f"WebNLG has texts in en and ru, not in {language}.")
         self.language = language
         with _open(source) as (paths, read):
-            root = _find_release(source, paths, language)
+            root = _find_release(source, paths, language, wanted)
             self._folder = source / root
             self._files = {
                 split: {
@@ -173,15 +173,17 @@ def _release_files(names: list[str]) -> list[PurePosixPath]:
     return [path for path in paths if not any(part.startswith(".") for part in path.parts)]
 
 
-def _find_release(source: Path, paths: list[PurePosixPath], language: str) -> PurePosixPath:
+def _find_release(
+    source: Path, paths: list[PurePosixPath], language: str, wanted: str
+) -> PurePosixPath:
     roots = {folder.parent for path in paths for folder in path.parents if folder.name == "train"}
     # Release 3.0 has a folder for each language.
     found = sorted(root for root in roots if (root.name == "ru") == (language == "ru"))
-    found = [root for root in found if root.name == CHALLENGE] or found or sorted(roots)
+    found = [root for root in found if wanted in root.parts] or found or sorted(roots)
     if not found:
         raise TriplepointError(
             f"{source} holds no WebNLG release. Give the folder that has train/, dev/ and test/, "
-            f"such as {CHALLENGE}/."
+            f"such as {wanted}/."
         )
     if len(found) > 1:
         raise TriplepointError(

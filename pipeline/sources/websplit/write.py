@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CARD, table_of
 from pipeline.format.websplit import ROW, SplitManifest, split_file
+from pipeline.runtime.files import sha256
 from pipeline.runtime.progress import Progress
 from pipeline.sources.webnlg.release import Entry
 from pipeline.sources.websplit.derive import assign_splits, complex_sentences
@@ -61,11 +62,13 @@ def write_websplit(entries: Iterable[Entry], fingerprint: str, out: Path) -> Non
         triples = {triple for text in texts for triple in sentences[text].triples}
         counts[split] = {"sentences": len(texts), "pairs": pairs, "triples": len(triples)}
     e_max = max(len(meaning.triples) for meaning in sentences.values())
-    manifest = SplitManifest(fingerprint, counts, e_max, files={})
+    manifest = SplitManifest(fingerprint, counts, e_max, files={}, checksums={})
     card = _CARD.format(
         files="".join(f"  - split: {split}\n    path: {split_file(split)}\n" for split in counts),
         counts="".join("| {} | {:,} | {:,} | {:,} |\n".format(*row) for row in manifest.rows()),
     )
     (out / CARD).write_text(card, "utf-8")
-    manifest.files.update({n: (out / n).stat().st_size for n in [CARD, *map(split_file, counts)]})
+    for name in [CARD, *map(split_file, counts)]:
+        manifest.files[name] = (out / name).stat().st_size
+        manifest.checksums[name] = sha256(out / name)
     manifest.save(out)
