@@ -8,8 +8,9 @@ setup: .venv/.installed
 .venv/.installed: pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,tensorboard,meteor,pretrained]"
-	@# One of these is compiled. Without a compiler, their systems are left out and their tests skip.
-	-$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[participants]"
+	@# eflomal is compiled. Without a compiler, only tilburg-smt is left out, and its test skips.
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[participants]" || \
+		$(BIN)/pip install --quiet --constraint constraints.txt lightgbm pyrealb
 	touch $@
 
 demo: setup

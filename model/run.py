@@ -182,9 +182,10 @@ def _check_request(system: str, preset: str, sources: list[CorpusFolder]) -> Non
     if preset not in PRESETS:
         raise TriplepointError(f"There is no preset {preset!r}. Choose {', '.join(PRESETS)}.")
     if preset == "paper" and not facts.has_paper_preset:
+        able = [name for name in SYSTEMS if registration(name).has_paper_preset]
         raise TriplepointError(
-            f"`{system}` is not a paper's system, so it has no `paper` preset. "
-            "Choose --system pointer, or another preset."
+            f"`{system}` has no `paper` preset. Choose --preset small or default, "
+            f"or a system that has one: {', '.join(able)}."
         )
     if not sources or (sources[1:] and not facts.several_corpora):
         able = [name for name in SYSTEMS if registration(name).several_corpora]

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from model.systems.webnlg.installed import PARSER, WORDNET, is_installed
+from model.systems.webnlg.installed import PARSER, WORDNET, Need, install_command, is_installed
 from pipeline.errors import TriplepointError
 from pipeline.format.traits import Traits
 
@@ -45,16 +44,22 @@ class Registration:
     """Whether its scores are the mean over several seeds."""
     extra: str | None = None
     """The optional dependencies that it needs, as in `pip install triplepoint[NAME]`."""
+    needs: tuple[Need, ...] = ()
+    """What must be installed for CompareSystems to take it unasked."""
+
+    def install_commands(self) -> list[str]:
+        """For the needs that are missing."""
+        return [install_command(need) for need in self.needs if not is_installed(need)]
 
 
-def _participant(path: str, *needs: str | Path) -> Registration:
-    """An entrant of the WebNLG 2017 challenge. It is compared unasked if it has what it needs."""
+def _participant(path: str, *needs: Need) -> Registration:
+    """An entrant of the WebNLG 2017 challenge."""
     return Registration(
         f"model.systems.webnlg.{path}",
         lambda traits: traits.complete_texts and traits.language == "en",
-        compared_by_default=all(map(is_installed, needs)),
         has_paper_preset=False,
         extra="participants",
+        needs=needs,
     )
 
 
@@ -104,13 +109,19 @@ def default_system(preset: str) -> str:
     return "pointer" if preset == "paper" else "grounded"
 
 
-def systems_to_compare(traits: Traits, preset: str | None) -> list[str]:
-    return [
-        name
-        for name, facts in zip(SYSTEMS, map(registration, SYSTEMS), strict=True)
-        if facts.compared_by_default and facts.suits(traits)
-        if facts.has_paper_preset or preset != "paper"
-    ]
+def systems_to_compare(traits: Traits, preset: str | None) -> tuple[list[str], dict[str, str]]:
+    """Of the usual systems for a corpus: those that can be trained, and why each other cannot."""
+    ready, left_out = [], {}
+    for name, facts in zip(SYSTEMS, map(registration, SYSTEMS), strict=True):
+        if not (facts.compared_by_default and facts.suits(traits)):
+            continue
+        if preset == "paper" and not facts.has_paper_preset:
+            left_out[name] = "it has no `paper` preset"
+        elif commands := facts.install_commands():
+            left_out[name] = f"it needs `{' && '.join(commands)}`"
+        else:
+            ready.append(name)
+    return ready, left_out
 
 
 def system_class(name: str) -> "type[System]":

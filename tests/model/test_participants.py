@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from model.run import Run, train
-from model.systems import registration
+from model.systems import SYSTEMS, registration
 from model.systems.baselines.ngram import NgramModel
 from model.systems.webnlg import language, uit_vnu
 from model.systems.webnlg.facts import Facts
@@ -19,6 +20,7 @@ from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder
 from pipeline.sources.webnlg.release import read_release
 from tests.pipeline.webnlg_files import write_release
+from triplepoint.comparison import tasks
 
 TOWNS = ["Alby", "Brevik", "Corn", "Dunmore", "Elsing", "Farrow"]
 LANDS = ["Norvia", "Ostmark", "Pelland"]
@@ -63,7 +65,7 @@ def corpus(once, command):
 @pytest.fixture(scope="module")
 def written(once, corpus):
     def write(system):
-        if not registration(system).compared_by_default:
+        if registration(system).install_commands():
             pytest.skip(f"what {system} needs is not installed")
         settings = SETTINGS.get(system, {})
         run = once(system, lambda out: train(corpus.path, out, system, "small", **settings))
@@ -111,6 +113,23 @@ def test_a_missing_wordnet_names_its_package(corpus, tmp_path, monkeypatch):
     monkeypatch.setattr(uit_vnu, "WORDNET", tmp_path)
     with pytest.raises(TriplepointError, match="apt install wordnet-base"):
         train(corpus.path, tmp_path / "run", "uit-vnu")
+
+
+def test_a_comparison_says_what_a_system_that_it_leaves_out_needs(
+    corpus, tmp_path, monkeypatch, capsys
+):
+    needs = "absent_library", tmp_path / "wordnet"
+    monkeypatch.setitem(SYSTEMS, "melbourne", replace(SYSTEMS["melbourne"], needs=needs))
+    comparison = tasks.CompareSystems(corpus=str(corpus.path), out=str(tmp_path / "out"))
+    systems = {stage.system for stage in next(comparison.run())}
+    assert "tilburg-nmt" in systems and "melbourne" not in systems
+    said = "Left out melbourne: it needs `pip install absent_library && apt install wordnet-base`."
+    assert said in capsys.readouterr().err
+
+
+def test_the_paper_preset_is_refused_with_the_ones_that_work(corpus, tmp_path):
+    with pytest.raises(TriplepointError, match=r"no `paper` preset\. Choose --preset small"):
+        train(corpus.path, tmp_path, "melbourne", "paper")
 
 
 def test_a_pronoun_needs_an_antecedent_without_a_competitor(corpus):

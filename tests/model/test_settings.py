@@ -82,10 +82,9 @@ def test_the_preset_suits_the_device_and_the_corpus(demo_corpus, monkeypatch, ro
 
 
 def test_the_registry_says_which_systems_to_compare_and_what_one_needs(monkeypatch):
-    assert "webnlg-baseline" in set(systems_to_compare(WEBNLG_2017, None)) - set(
-        systems_to_compare(WIKIPEDIA, None)
-    )
-    assert "grounded" not in systems_to_compare(WIKIPEDIA, "paper")
+    assert "webnlg-baseline" in systems_to_compare(WEBNLG_2017, None)[0]
+    assert "webnlg-baseline" not in systems_to_compare(WIKIPEDIA, None)[0]
+    assert systems_to_compare(WIKIPEDIA, "paper")[1].keys() == {"grounded", "plain"}
     monkeypatch.setitem(SYSTEMS, "big", Registration("absent_library:Big", extra="large"))
     with pytest.raises(TriplepointError, match=r"needs absent_library.*triplepoint\[large\]"):
         system_class("big")

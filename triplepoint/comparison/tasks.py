@@ -138,6 +138,7 @@ class CompareSystems(Goal):
     def run(self) -> TaskGroups:
         stages = self._stages()
         self._claim_folder()
+        self._say_left_out()
         decoded = {name: stage.requires() for name, stage in stages.items()}
         # The report reads the texts too, and Luigi looks no further than a complete score.
         yield [*decoded.values(), *stages.values()]
@@ -154,6 +155,13 @@ class CompareSystems(Goal):
 
     def on_success(self) -> None:
         print_summary(self.folder)
+        self._say_left_out()  # again, since hours of progress may have scrolled it away
+
+    def _say_left_out(self) -> None:
+        if self.systems is None:
+            _, left_out = systems_to_compare(Manifest.load(self.corpus_folder).traits, self.preset)
+            for name, reason in left_out.items():
+                say(f"Left out {name}: {reason}.")
 
     @cached_property
     def _inputs(self) -> Split:
@@ -191,7 +199,7 @@ class CompareSystems(Goal):
 
     def _trained(self, manifest: Manifest) -> list[str]:
         if self.systems is None:
-            return systems_to_compare(manifest.traits, self.preset)
+            return systems_to_compare(manifest.traits, self.preset)[0]
         names = [name for name in _listed(self.systems) if name != "none"]
         if unknown := next((name for name in names if name not in SYSTEMS), None):
             raise TriplepointError(

@@ -9,7 +9,7 @@ from typing import Any
 from model.system import Word
 from model.systems.webnlg.counted import CountedSystem
 from model.systems.webnlg.facts import Fact, Facts, capitalised, pattern, terms_of
-from model.systems.webnlg.installed import PARSER, WORDNET
+from model.systems.webnlg.installed import PARSER, WORDNET, install_command
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder
 from pipeline.runtime.progress import Progress
@@ -120,7 +120,7 @@ def _parser() -> Any:
         return import_module(PARSER).load(exclude=["ner", "lemmatizer"])
     except ImportError as error:
         raise TriplepointError(
-            f"uit-vnu needs spaCy's English parser. Run `python -m spacy download {PARSER}`."
+            f"uit-vnu needs spaCy's English parser. Run `{install_command(PARSER)}`."
         ) from error
 
 
@@ -130,7 +130,7 @@ def _synonyms(words: Iterable[str]) -> dict[str, list[str]]:
     for file in (WORDNET / "data.noun", WORDNET / "data.verb"):
         if not file.is_file():
             raise TriplepointError(
-                f"uit-vnu needs WordNet, and {file} is missing. Run `apt install wordnet-base`, "
+                f"uit-vnu needs WordNet, and {file} is missing. Run `{install_command(WORDNET)}`, "
                 "or set WNSEARCHDIR to the folder that holds that file."
             )
         for line in file.read_text("latin-1").lower().splitlines():
