@@ -167,6 +167,19 @@ def test_forge_merges_and_fuses_clauses(tmp_path, command):
     )
 
 
+def test_forge_calls_no_person_it_and_keeps_a_name_as_it_is_spelt(corpus, tmp_path, command):
+    pytest.importorskip("pyrealb")
+    train(corpus.path, tmp_path / "run", "upf-forge")
+    (tmp_path / "mine.ttl").write_text("""@prefix : <https://schema.org/> .
+        :a a :Person ; :name "Ida Holm" ; :genre :Jazz ; :worksFor :Norbank .
+        :b a :Corporation ; :name "eNorvia" ; :genre :Jazz ; :worksFor :Norbank .""")
+    done = command("triplepoint", "summarise", tmp_path / "run", tmp_path / "mine.ttl")
+    assert done.stdout.splitlines() == [
+        "Ida Holm works for Norbank. The genre of Ida Holm is Jazz.",
+        "eNorvia works for Norbank. Its genre is Jazz.",
+    ]
+
+
 def test_forge_reads_a_new_property_from_its_name():
     frame_of = pytest.importorskip("model.systems.webnlg.forge.frames").frame_of
     names = "works for", "member of", "was named after"

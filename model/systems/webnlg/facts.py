@@ -127,10 +127,12 @@ def pattern(triples: Sequence[Fact]) -> str:
 
 
 def capitalised(words: list[Word]) -> list[Word]:
-    """The words with a capital at the start of each sentence."""
+    """The words with a capital at the start of each sentence, but for a name such as "eBay"."""
     starts = _sentence_starts([word.text for word in words])
     return [
-        replace(word, text=word.text[:1].upper() + word.text[1:]) if opens else word
+        replace(word, text=word.text[:1].upper() + word.text[1:])
+        if opens and not word.text[1:2].isupper()
+        else word
         for word, opens in zip(words, starts, strict=True)
     ]
 

@@ -32,8 +32,8 @@ class UitVnu(CountedSystem):
         properties = sorted({fact.property for facts in examples for fact in facts.triples})
         synonyms = _synonyms({word for name in properties for word in name.split()})
         rules: dict[str, Counter[Rule]] = defaultdict(Counter)
-        progress = Progress("Parsing", len(examples), "texts")
         parsed = _parser().pipe(facts.row["summary"] for facts in examples)
+        progress = Progress("Parsing", len(examples), "texts")
         for facts, text in zip(examples, parsed, strict=True):
             spans = {
                 mention["entity"]: text.char_span(

@@ -9,6 +9,7 @@ from model.system import Word
 from model.systems.webnlg.counted import CountedSystem
 from model.systems.webnlg.facts import Facts, Mention, capitalised, tokenise
 from model.systems.webnlg.forge.frames import PREPOSITIONS, Frame, frame_of, key, templates
+from pipeline.english import kinds
 from pipeline.format.corpus import CorpusFolder
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d|\b\d\d?(st|nd|rd|th)?\b.*\d{4}")
@@ -53,10 +54,20 @@ class Clause:
     """The objects that fill each complement."""
 
 
+def _people_by_class(facts: Facts) -> set[str]:
+    given = facts.input
+    classes = {t.term(0): t.type for t in given.triples} | {given.item: given.type}
+    return {
+        term
+        for term, iri in classes.items()
+        if iri and kinds.sort_of(kinds.class_noun(given.label_of(iri))) == kinds.PERSON
+    }
+
+
 class _Planner:
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
-        self.people: set[str] = set()
+        self.people = _people_by_class(facts)
         self.things: set[str] = set()
         clauses: dict[str, dict[tuple[str, str], Clause]] = {}
         for subject, name, object_ in dict.fromkeys(facts.triples):
