@@ -1,14 +1,18 @@
 """A triple in words, for a pretrained model to read or for a text to be compared with."""
 
+import re
 from collections.abc import Sequence
 
 from pipeline.format import literals
 from pipeline.format.input import Input
 from pipeline.format.slots import InputTriple
-from pipeline.names import XSD, spelt_out, title
+from pipeline.names import XSD, expand, spelt_out, title
 
 Labels = tuple[str, str, str]
 """Subject, predicate and object."""
+
+_IRI = re.compile(r"<?(\w+://.+?)>?")
+_TAGGED_LITERAL = re.compile(r'"(.*)"(?:@[\w-]+|\^\^\S+)')
 
 
 def labels_of(triple: InputTriple, source: Input) -> Labels:
@@ -39,7 +43,13 @@ def literal_in_words(literal: str, datatype: str) -> str:
 
 def labels_of_terms(terms: Sequence[str]) -> Labels:
     """For a triple as a pairs file or a benchmark spells it: words, names or IRIs."""
-    subject, predicate, object_ = (
-        title(term) if "://" in term else term.replace("_", " ").strip(' "') for term in terms
-    )
+    subject, predicate, object_ = map(_label_of_term, terms)
     return subject, name_in_words(predicate), literal_in_words(object_, XSD + "string")
+
+
+def _label_of_term(term: str) -> str:
+    if iri := _IRI.fullmatch(expand(term)):
+        return title(iri[1])
+    if literal := _TAGGED_LITERAL.fullmatch(term):
+        return literal[1]
+    return term.replace("_", " ").strip(' "')

@@ -10,7 +10,7 @@ from model.evaluation.split import Split
 from model.inputs.triple_labels import labels_of_terms
 from model.metrics.checker import judge
 from model.metrics.checker.alignment import Alignment
-from model.metrics.checker.judge import Checker
+from model.metrics.checker.judge import Case, Checker
 from pipeline.errors import TriplepointError
 from tests.model.tiny_models import write_classifier
 from triplepoint.cli import app
@@ -65,6 +65,29 @@ def test_sentences_are_found_without_capitals_and_never_inside_a_name():
         " old",
         "so",
     ]
+
+
+@pytest.mark.parametrize(
+    ("terms", "text", "statement"),
+    [
+        (["Inn", "familyFriendly", "no"], "Inn shuns families.", "Inn is not family friendly."),
+        (["Inn", "isOpen", "TRUE"], "Inn is open.", "Inn is open."),
+        (["Inn", "wifi", "false"], "Inn lacks wifi.", "Inn has no wifi."),
+        (["Inn", "price", "2500000"], "Inn cost 2.5 million.", "The price of Inn is 2.5 million."),
+        (["Inn", "price", "2500000"], "Inn cost 2.6 million.", "The price of Inn is 2500000."),
+        (["Inn", "price", "4.5"], "Inn cost 4.50.", "The price of Inn is 4.50."),
+        (["dbr:Blue_Inn", "dbo:city", "dbr:Alby"], "In Alby.", "The city of Blue Inn is Alby."),
+        (["Inn", "motto", '"Rest"@en'], "Inn says Rest.", "The motto of Inn is Rest."),
+        (["Inn", "note", "see http://a.org/b"], "A.", "The note of Inn is see http://a.org/b."),
+    ],
+)
+def test_a_triple_is_put_as_a_text_would_say_it(terms, text, statement):
+    assert Case([labels_of_terms(terms)], text).questions[0].hypothesis == statement
+
+
+@pytest.mark.parametrize("text", ["Telra is in C++.", "-12 is its low.", "Its share is 45%."])
+def test_a_sentence_keeps_the_signs_at_its_ends(text):
+    assert Case(TRIPLES, text).questions[-1].hypothesis == text
 
 
 def test_an_omission_lowers_coverage_and_an_invention_support():

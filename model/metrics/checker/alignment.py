@@ -26,6 +26,8 @@ _DIGITS = {
     for names in (MONTHS, [month[:3] for month in MONTHS], _NUMERALS.split())
     for number, name in enumerate(names, 1)
 }
+_SIGN_BEFORE = re.compile(r"(?<!\S)[-−+$€£¥]+$")
+_SIGN_AFTER = re.compile(r"[+#%°€]*")
 _SENTENCE_END = re.compile(r"[.!?][\"”’)]*\s+")
 # Words that join facts, or carry one, and claim nothing by themselves.
 _EMPTY = frozenset(
@@ -108,7 +110,11 @@ class Alignment:
         return list(map(range, starts, [*starts[1:], len(self.words)])) if self.words else []
 
     def span(self, places: range) -> tuple[int, int]:
-        return self.words[places[0]].start, self.words[places[-1]].end
+        """With the signs at its ends, as in "-12", "45%" and "C++"."""
+        start, end = self.words[places[0]].start, self.words[places[-1]].end
+        before = _SIGN_BEFORE.search(self.text, max(0, start - 2), start)
+        after = _SIGN_AFTER.match(self.text, end)
+        return before.start() if before else start, after.end() if after else end
 
     def is_name_or_number(self, index: int) -> bool:
         first = self.text[self.words[index].start]

@@ -11,6 +11,7 @@ from model.backbones import require_extra
 from model.inputs.triple_labels import Labels
 from model.metrics.checker.alignment import Alignment
 from model.metrics.checker.questions import Question, about_sentence, about_triple
+from model.metrics.checker.values import restated
 from pipeline.errors import TriplepointError
 from pipeline.runtime.progress import Progress
 
@@ -96,7 +97,9 @@ class Case:
     """One text with its triples. It has a question for each triple, then for each sentence."""
 
     def __init__(self, triples: Sequence[Labels], text: str) -> None:
-        self.triples, self.alignment = triples, Alignment(triples, text)
+        self.triples = triples
+        triples = [restated(triple, text) for triple in triples]
+        self.alignment = Alignment(triples, text)
         self.sentences = self.alignment.sentences()
         self.questions = [
             *(about_triple(t, self.alignment, self.sentences) for t in triples if self.sentences),
