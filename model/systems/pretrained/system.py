@@ -155,7 +155,15 @@ class Pretrained(PlannedSystem):
         source, is_person = request.input, request.description.subject.sort == kinds.PERSON
         splitter = WordSplitter(source)
         guesses = guessed_pronouns(request.source, self.traits.language)
+        # With no English for a new predicate, the model may copy its source: "Oz treats: gout".
+        copied = [
+            f"{labels_of(triple, source)[1]}:"
+            for triple in source.triples
+            if not self.knows(source, triple)
+        ]
         for text in by_consensus(drafts, self.settings.consensus):
+            if any(notation in text for notation in copied):
+                continue
             words = splitter.words(text, guesses)
             tokens = [word.text for word in words]
             if not (
@@ -176,7 +184,7 @@ class Pretrained(PlannedSystem):
             terms = list(filter(None, map(splitter.term_of, tokens)))
             if terms != [source.item, source.triples[0].object] or not splitter.term_of(tokens[0]):
                 continue
-            is_one_clause = tokens[-1] == "." and not {".", ",", "and"} & set(tokens[:-1])
+            is_one_clause = tokens[-1] == "." and not {".", ",", ":", "and"} & set(tokens[:-1])
             has_tense = not subject.is_past or tokens[1] in ("was", "had")
             if is_one_clause and has_tense and keeps_direction(tokens[1:-1], predicate):
                 yield Generation.of([Word(pronoun, pronoun), *words[1:]])
