@@ -22,6 +22,11 @@ def load_pretrained(kind: Any, name: str | Path, **options: Any) -> Any:
     """`kind` is one of transformers' Auto classes."""
     from transformers.utils import logging
 
+    path = Path(name)
+    if (path.is_absolute() or str(name).startswith(".") or path.parts[2:]) and not path.is_dir():
+        raise TriplepointError(
+            f"There is no folder {name}. Give a model's folder, or its name on Hugging Face."
+        )
     logging.disable_progress_bar()
     try:
         return kind.from_pretrained(name, **options)

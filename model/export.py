@@ -48,6 +48,8 @@ def _card(record: Record) -> str:
         "the corpus's licence": traits.licence or "not stated",
         "training": f"{record.seconds:,.0f} s",
     }
+    if backbone := record.settings.get("backbone"):
+        facts["fine-tuned from"] = f"`{backbone}`, whose licence also applies"
     if record.validation_loss is not None:
         facts["epochs"] = str(record.epochs)
         facts["validation loss"] = f"{record.validation_loss:.3f}"

@@ -231,6 +231,8 @@ def _continued(out: Path, earlier: Record, wanted: Record, changes: Mapping[str,
         differences = [
             f"{n} {old.get(n)}, not {new[n]}" for n in compared if (old | raised).get(n) != new[n]
         ]
+        if differences and not earlier.finished and not any(out.glob("*.safetensors")):
+            return wanted  # nothing has been learnt yet, so a mistyped setting can be put right
     if differences:
         raise TriplepointError(
             f"{out} holds a run with {'; '.join(differences)}. "

@@ -10,6 +10,7 @@ pytest.importorskip("ctranslate2")
 
 import torch
 
+from model.export import export_run
 from model.planning.roles import has_wrong_role
 from model.run import Run, train
 from model.systems.pretrained.batches import TokenisedPairs
@@ -220,6 +221,22 @@ def test_of_a_foreign_entity_the_model_words_only_what_plain_has_no_english_for(
     assert asked == ["Oz | illuminator: Be Ka."]
     assert summary.text.startswith("Oz is a book") and "Al Yo" in summary.text
     assert summary.text.endswith(". It was illuminated by Be Ka.")
+
+
+def test_a_text_that_copies_the_sources_notation_is_dropped(run, tmp_path):
+    (tmp_path / "oz.jsonl").write_text('{"triples": [["Oz", "treats", "Gout"]]}')
+    loaded, drafts = Run.load(run), [Draft("Oz treats: Gout.", 0), Draft("Oz treats Gout.", -9)]
+    loaded.model.writer.write = lambda sources, *_: [drafts] * len(sources)
+    (summary,) = summarise(loaded, tmp_path / "oz.jsonl")
+    assert summary.text == "Oz treats Gout."
+
+
+def test_a_mistyped_backbone_is_put_right_in_the_same_folder(corpus, backbone, tmp_path):
+    with pytest.raises(TriplepointError, match="There is no folder"):
+        train(corpus.path, tmp_path / "run", "pretrained", epochs=1, backbone=f"{backbone}x")
+    train(corpus.path, tmp_path / "run", "pretrained", epochs=1, backbone=str(backbone))
+    card = (export_run(tmp_path / "run", tmp_path / "shared") / "README.md").read_text()
+    assert f"| fine-tuned from | `{backbone}`" in card
 
 
 def test_wikipedia_gives_its_supported_text_less_the_first_corpus_test_subjects(demo_corpus):

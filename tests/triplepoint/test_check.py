@@ -124,7 +124,10 @@ def test_the_command_keeps_the_files_order_and_its_empty_texts(tiny, tmp_path):
 
 def test_mistakes_are_named(tmp_path):
     pairs = write_pairs(tmp_path / "pairs.jsonl", WHOLE)
+    (tmp_path / "lone.jsonl").write_text('{"triples": [], "text": "Tull is red."}')
     for arguments, message in [
+        ([tmp_path / "lone.jsonl"], "lone.jsonl:1 has no triples"),
+        ([pairs, "--model", tmp_path / "nli"], "There is no folder"),
         ([write_pairs(tmp_path / "bare.jsonl", "")], "has no texts"),
         ([pairs, "--model", tmp_path], "cannot be loaded"),
         ([pairs, "--model", write_classifier(tmp_path / "mood", "ab")], "not an NLI model"),

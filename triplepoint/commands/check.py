@@ -33,6 +33,8 @@ def check(
     cases = [(entry, text) for entry in entries for text in entry.texts or [""]]
     if not any(text for _, text in cases):
         raise TriplepointError(f'{pairs} has no texts. Give each entry its "text".')
+    if bare := next((entry for entry in entries if not entry.triples), None):
+        raise TriplepointError(f"{bare.id} has no triples. Give it some, or leave it out.")
     judgements = Checker.load(model, device).judge(
         [(list(map(labels_of_terms, entry.triples)), text) for entry, text in cases]
     )

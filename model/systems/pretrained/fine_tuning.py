@@ -40,8 +40,8 @@ def fine_tune(
     letters = "".join("".join(pair.text.split()) for pair in training[:: len(training) // 500 + 1])
     if sum(not speller.knows(letter) for letter in letters) > MOST_UNSPELT * len(letters):
         raise TriplepointError(
-            f"{settings.backbone} cannot write this corpus's script. Train into a new folder with "
-            "a multilingual model, such as --set backbone=google/mt5-small."
+            f"{settings.backbone} cannot write this corpus's script. Choose a multilingual "
+            "model, as with --set backbone=google/mt5-small."
         )
     examples = TokenisedPairs(training, speller, model.config)
     held_out = TokenisedPairs(validation, speller, model.config)
