@@ -59,7 +59,7 @@ def corpus(once, command):
         options = "--source", source, "--out", out, "--cache", f"{out}-cache"
         command("luigi", "--module", "tasks", "BuildWebNLGCorpus", *options)
 
-    return CorpusFolder(once("towns", build))
+    return CorpusFolder(once("participants", build))
 
 
 @pytest.fixture(scope="module")

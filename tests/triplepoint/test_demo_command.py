@@ -24,7 +24,9 @@ def test_the_wheel_holds_every_source_file(tmp_path):
         packed = set(wheel.namelist())
     packages = [ROOT / name for name in ("pipeline", "model", "triplepoint")]
     files = [f for p in packages for f in p.rglob("*.*") if "__pycache__" not in f.parts]
-    assert {"tasks.py", *(file.relative_to(ROOT).as_posix() for file in files)} <= packed
+    # Python reads a .pth file only at the top of site-packages.
+    names = [f.name if f.suffix == ".pth" else f.relative_to(ROOT).as_posix() for f in files]
+    assert {"tasks.py", *names} <= packed
 
 
 @pytest.mark.parametrize(
