@@ -100,13 +100,14 @@ def describe(
         elif triple.datatype and triple.object == label:
             continue  # it only repeats the name
         elif value := _value(source, triple, relation.is_common, relation.unit):
-            value = value.numbered(number, relation.level_of(predicate))
+            level = relation.level_of(predicate)
+            value = value.numbered(number, level)
             is_misplaced = relation.name == "location" and value.is_no_place
             if value.is_future:
                 relation = relations.scheduled(predicate)
             elif is_misplaced or not _fitting(relation.frames, value.shape)[0]:
                 relation = relations.from_label(predicate)
-            elif relation.name == "location" and value.is_former_country:
+            elif relation.name == "location" and value.is_former_country(level):
                 # Wikidata lists every state that a town was ever in.
                 relation = relations.relation("", "former country", sort) or relation
             given.setdefault(relation, []).append(value)

@@ -26,7 +26,7 @@ _METADATA = re.compile(
     r"|(?:pref |alt |given |family |first |last |sur)?(?:name|label)|same as|see also"
     r"|(?:is )?primary topic(?: of)?|was derived from|is defined by|page|date modified|modified"
     r"|.*main category|commons .*|described by source|different from|on focus list .*|hypernym"
-    r"|background|statistic (?:label|value)|version info|lat|long|point|sitelinks|statements"
+    r"|statistic (?:label|value)|version info|lat|long|point|sitelinks|statements"
 )
 _DUBLIN_CORE_SUBJECT = "http://purl.org/dc/terms/subject"
 _DETAIL = re.compile(
@@ -34,7 +34,7 @@ _DETAIL = re.compile(
     r"|doi|sku|zip|zipcode|postcode|version|port|badge|reference|title"
     r"|abbreviation|icd\d+|pubchem|omim|latitude|longitude|coordinates?|telephone|email)\b.*"
     r"|(?!number of).*number|type|instance of|occupation|emedicine .*|drugbank|atc .*"
-    r"|gender|sex(?: or gender)?|time|.* (?:system|as of)"
+    r"|background|gender|sex(?: or gender)?|time|.* (?:system|as of)"
 )
 _OPAQUE = re.compile(r"[a-z]{0,4}[ -]?\d{2,}|p\d|[0-9a-f-]{20,}")
 _SORTS = {kinds.PERSON, kinds.WORK, kinds.PLACE}

@@ -49,6 +49,7 @@ _FORMER_COUNTRY = re.compile(
     r"Empire|Reich|[dD]ynasty|Duchy|Confedera|^Kingdom of (?!the Neth|Denmark)|Soviet|Nazi|Prussia"
     r"|(?:Weimar|Dutch|Roman|Batavian|Democratic|First|Second|Third|Polish People's) Republic$"
     r"|(?:East|West) Germany|Czechoslovakia|Yugoslavia|Austria-Hungary|Commonwealth$|occupied|Raj$"
+    r"|^Crown of|^Tsardom|^British India|^Russian Republic|Britain and Ireland|and Montenegro"
 )
 _ADJECTIVES = {each + end: each for each in DEMONYMS.values() for end in ("", "s", " people")}
 _UNIT_TYPE = "http://dbpedia.org/datatype/"
@@ -107,9 +108,9 @@ class Value:
         year = self.modifier if self.shape.has_year else ""
         return year.isdecimal() and int(year) > datetime.date.today().year
 
-    @property
-    def is_former_country(self) -> bool:
-        return self.shape.level == COUNTRY and bool(_FORMER_COUNTRY.search(self.text))
+    def is_former_country(self, level: int) -> bool:
+        """`level` is the predicate's. The value's class may be no place's: "historical period"."""
+        return COUNTRY in (level, self.shape.level) and bool(_FORMER_COUNTRY.search(self.text))
 
     def may_lie_in(self, other: "Value") -> bool:
         """False for "Paducah, Kentucky" and "Illinois": a place may straddle two states."""

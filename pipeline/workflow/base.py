@@ -21,7 +21,7 @@ from pipeline.runtime.inventory import is_whole
 from pipeline.runtime.progress import say
 from pipeline.workflow import defaults
 
-REVISION = 17
+REVISION = 18
 """Raise this when a change to the code changes what any stage writes."""
 
 

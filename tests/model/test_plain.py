@@ -62,6 +62,10 @@ CASES = {
         ("Elm", None, ":opened '1987'; :zip 54321"),
         "Elm was opened in 1987. Its zip is 54321.",
     ),
+    "a state that no longer exists": (
+        ("Elm", "Town", "country Germany; country Weimar Republic:HistoricalPeriod"),
+        "Elm is a town in Germany. It has been in the Weimar Republic.",
+    ),
     "a company's director did not direct it": (
         ("Nordwind", "Company", ":director Odo Fair"),
         "Nordwind is a company. Its director is Odo Fair.",
