@@ -150,5 +150,8 @@ def test_a_users_module_that_hides_ours_is_named_and_not_run(command, tmp_path, 
     assert f"{tmp_path / name} hides Triplepoint's own" in done.stderr
     argv = [sys.executable, "-m", "luigi", "--module", "tasks", "BuildFullCorpus", "--help"]
     done = subprocess.run(argv, capture_output=True, text=True, cwd=tmp_path)
-    assert f"{tmp_path / name} hides Triplepoint's own" in done.stderr
+    if name == "pipeline.py":  # the installed .pth file imports ours before Luigi can find theirs
+        assert done.returncode == 0 and "--dumps" in done.stdout
+    else:
+        assert f"{tmp_path / name} hides Triplepoint's own" in done.stderr
     assert "summarise" in command("python", "-m", "triplepoint", "--help", cwd=tmp_path).stdout
