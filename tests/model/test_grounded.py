@@ -203,5 +203,5 @@ def test_an_edited_run_is_checked(run, tmp_path):
 
 
 def test_it_has_no_paper_preset(demo_corpus, tmp_path):
-    with pytest.raises(TriplepointError, match="no `paper` preset.* has one: pointer,"):
+    with pytest.raises(TriplepointError, match=r"no `paper` preset.* has one: pointer,"):
         train(demo_corpus, tmp_path, "grounded", "paper")
