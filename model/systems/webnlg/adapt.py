@@ -37,8 +37,8 @@ class Adapt(TranslatingSystem):
         ),
         "small": RiskSettings().changed(
             **SMALL.flat()
-            | {"target_tokens": 5000, "dropout": 0.0, "lazy_updates": False}
-            | {"epochs": 8, "examples": 145_000, "risk_examples": 2000, "risk_samples": 6}
+            | {"target_tokens": 5000, "dropout": 0.1, "lazy_updates": False, "length_penalty": 2.0}
+            | {"epochs": 15, "examples": 272_000, "risk_examples": 2000, "risk_samples": 6}
         ),
     }
 
