@@ -31,7 +31,7 @@ def untrained(
 ) -> Any:
     kind = system_class(name)
     settings = kind.choose_settings(preset, corpus.manifest, changes)
-    return kind(Path(), corpus.lexicon, settings, device, corpus.manifest.traits)
+    return kind(Path(tempfile.mkdtemp()), corpus.lexicon, settings, device, corpus.manifest.traits)
 
 
 def about_to_train(system: Any, corpus: CorpusFolder) -> tuple[Trainer, Examples, Examples]:

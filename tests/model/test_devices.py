@@ -1,7 +1,5 @@
 """A training step of each network, in the ways that a GPU takes it."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 import torch
@@ -21,11 +19,11 @@ class OneShard(CorpusFolder):
 
 
 @pytest.fixture(params=["grounded", "pointer", "triples2gru", "triples2lstm", "webnlg-baseline"])
-def prepared(request, demo_corpus):
+def prepared(request, demo_corpus, tmp_path):
     corpus, kind = OneShard(demo_corpus), system_class(request.param)
     changes = TINY | {"size": 32, "dropout": 0.0}
     system = kind(
-        Path(),
+        tmp_path,
         corpus.lexicon,
         kind.choose_settings("small", corpus.manifest, changes),
         "cpu",
