@@ -14,15 +14,16 @@ def tokeniser():
     return transformers.T5Tokenizer(vocab=[(piece, -1.0) for piece in pieces], extra_ids=0)
 
 
-def write_classifier(folder, labels=("contradiction", "entailment", "neutral")):
+def write_classifier(
+    folder, labels=("contradiction", "entailment", "neutral"), family="bert", **options
+):
     letters = tokeniser()
-    from transformers import BertConfig, BertForSequenceClassification
+    from transformers import AutoConfig, AutoModelForSequenceClassification
 
     sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
-    config = BertConfig(
-        vocab_size=len(letters), num_hidden_layers=1, id2label=dict(enumerate(labels)), **sizes
-    )
-    BertForSequenceClassification(config).save_pretrained(folder)
+    sizes |= {"vocab_size": len(letters), "num_hidden_layers": 1, "pooler_hidden_size": 8}
+    config = AutoConfig.for_model(family, id2label=dict(enumerate(labels)), **sizes, **options)
+    AutoModelForSequenceClassification.from_config(config).save_pretrained(folder)
     letters.save_pretrained(folder)
     return folder
 

@@ -18,7 +18,7 @@ from triplepoint.cli import app
 TERMS = [["Ida_Holm", "birthPlace", "Čorn"], ["Ida_Holm", "birthDate", '"1950-03-07"']]
 TRIPLES = list(map(labels_of_terms, TERMS))
 WHOLE = "Ida Holm was born in Corn on March 7th, 1950."
-UNDECIDED = Checker(lambda pairs: np.tile([2.0, -4.0], (len(pairs), 1)))
+UNDECIDED = Checker(lambda pairs: np.full(len(pairs), 1.0))
 """Its NLI model leans to yes on everything, so only the alignment can tell texts apart."""
 
 
@@ -157,3 +157,30 @@ def test_the_real_model_sees_a_denial_that_the_alignment_cannot():
     texts = WHOLE, WHOLE.replace("was born", "was not born")
     true, false = checker.judge([(TRIPLES, text) for text in texts])
     assert true.score > 0.8 and false.score < 0.5
+    life = [("Ida Holm", "birth place", "Bergen"), ("Ida Holm", "death place", "Alby")]
+    texts = (
+        "Ida Holm, a native of Bergen, died in Alby.",
+        "Ida Holm, a native of Alby, died in Bergen.",
+    )
+    true, false = checker.judge([(life, text) for text in texts])
+    assert true.coverage > 0.8 and not any(verdict.said for verdict in false.triples)
+
+
+def test_the_adapter_leaves_another_model_as_it_is(tiny):
+    from model.metrics.checker.adapter import adapt
+    from model.metrics.checker.entailment import Entailment
+
+    assert not adapt(Entailment(tiny, "cpu").model)
+
+
+def test_deberta_gives_the_same_odds_with_only_near_positions(tmp_path):
+    transformers = pytest.importorskip("transformers")
+    from model.metrics.checker.entailment import Entailment
+
+    relative = {"relative_attention": True, "position_buckets": 32, "pos_att_type": ["p2c", "c2p"]}
+    folder = write_classifier(tmp_path, family="deberta-v2", initializer_range=1.0, **relative)
+    entailment = Entailment(folder, "cpu")
+    pairs = [("Ab.", "Cd."), ("A far longer premise than the buckets reach.", "Ef.")]
+    trimmed = [entailment([pair]) for pair in pairs]
+    entailment.model = transformers.AutoModelForSequenceClassification.from_pretrained(folder)
+    assert np.allclose(trimmed, [entailment([pair]) for pair in pairs], atol=1e-5)

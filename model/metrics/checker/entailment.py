@@ -1,9 +1,12 @@
 """A natural language inference model, run on many pairs of a premise and a hypothesis."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
+from anyascii import anyascii
+from torch import Tensor
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from model.backbones import load_pretrained
@@ -11,7 +14,7 @@ from model.training.hardware import choose_device, keep_freed_memory
 from pipeline.errors import TriplepointError
 
 LONGEST_PAIR = 512
-TOKENS_AT_ONCE = {"cpu": 2048, "cuda": 32768}
+TOKENS_AT_ONCE = {"cpu": 1024, "cuda": 32768}
 
 
 class Entailment:
@@ -27,22 +30,41 @@ class Entailment:
                 f"{name} is not an NLI model: its labels are {', '.join(labels)}. "
                 "Give one that tells entailment, neutral and contradiction apart."
             ) from None
+        for module in self.model.modules():
+            if hasattr(module, "pos_ebd_size"):
+                module.register_forward_pre_hook(_only_near_positions, with_kwargs=True)
 
     @torch.inference_mode()
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
-        """[pairs, 2]: the log odds of entailment and of contradiction."""
+        """For each pair, the log odds that its premise entails its hypothesis."""
         keep_freed_memory()
-        odds = np.zeros((len(pairs), 2))
-        if not pairs:
-            return odds
-        sides = map(list, zip(*pairs, strict=True))
+        odds = np.zeros(len(pairs))
+        for rows, batch in self.batches(pairs) if pairs else ():
+            odds[rows] = self.log_odds(batch).cpu().numpy()
+        return odds
+
+    def batches(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[np.ndarray, Any]]:
+        """Pairs of a like length, tokenised, with their places in `pairs`."""
+        # With their accents, the model would take "Lodz" to contradict "Łódź".
+        sides = ([anyascii(text) for text in side] for side in zip(*pairs, strict=True))
         encoded = self.tokeniser(*sides, truncation=True, max_length=LONGEST_PAIR)
         lengths = np.array(list(map(len, encoded["input_ids"])))
         order = np.argsort(lengths, kind="stable")
-        batches = np.cumsum(lengths[order]) // TOKENS_AT_ONCE[self.device.type]
-        for rows in np.split(order, np.flatnonzero(np.diff(batches)) + 1):
-            batch = {name: [values[row] for row in rows] for name, values in encoded.items()}
-            inputs = self.tokeniser.pad(batch, return_tensors="pt").to(self.device)
-            chances = self.model(**inputs).logits[:, self.order].double().softmax(1)
-            odds[rows] = chances[:, :2].logit(1e-6).cpu().numpy()
-        return odds
+        numbers = np.cumsum(lengths[order]) // TOKENS_AT_ONCE[self.device.type]
+        return [
+            (rows, self.tokeniser.pad(batch, return_tensors="pt"))
+            for rows in np.split(order, np.flatnonzero(np.diff(numbers)) + 1)
+            for batch in [{name: [values[row] for row in rows] for name, values in encoded.items()}]
+        ]
+
+    def log_odds(self, batch: Any) -> Tensor:
+        logits = self.model(**batch.to(self.device)).logits[:, self.order].float()
+        return logits[:, 0] - logits[:, 1:].logsumexp(1)
+
+
+def _only_near_positions(attention: Any, args: Any, kwargs: dict[str, Any]) -> tuple[Any, Any]:
+    """DeBERTa scores all 512 relative positions, of which a short pair needs a few."""
+    table = kwargs["rel_embeddings"]
+    middle = len(table) // 2
+    attention.pos_ebd_size = span = min(args[0].size(1), middle)
+    return args, kwargs | {"rel_embeddings": table[middle - span : middle + span]}

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
-from anyascii import anyascii
 
 from model.backbones import require_extra
 from model.inputs.triple_labels import Labels
@@ -19,10 +18,10 @@ MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 TEXTS_AT_ONCE = 256
 MOST_TRIPLES, LONGEST_TEXT = 1000, 20_000
 
-# `python -m benchmarks.checker fit` prints these. In order: the intercept, the log odds of
-# entailment and of contradiction, and the question's own features.
-TRIPLE_WEIGHTS = (-3.492, 0.305, -0.066, 1.551, 0.273, 1.792, 0.562)
-SENTENCE_WEIGHTS = (-1.887, 0.113, -0.19, -1.161, -0.501, -1.0, 2.026)
+# `python -m benchmarks.fit_checker` prints these. In order: the intercept, the log odds of
+# entailment, and the question's own features.
+TRIPLE_WEIGHTS = (-2.937, 0.987, 1.404, 1.438)
+SENTENCE_WEIGHTS = (-0.162, 0.896, -0.424, -0.788)
 
 Pair = tuple[Sequence[Labels], str]
 """Triples and a text."""
@@ -63,9 +62,12 @@ class Checker:
     def load(cls, model: str | None = None, device: str = "auto") -> "Checker":
         """`model` is an NLI model's name on Hugging Face, or its folder."""
         require_extra("The checker")
+        from model.metrics.checker.adapter import adapt
         from model.metrics.checker.entailment import Entailment
 
-        return cls(Entailment(model or MODEL, device))
+        entailment = Entailment(model or MODEL, device)
+        adapt(entailment.model)
+        return cls(entailment)
 
     def judge(self, pairs: Sequence[Pair]) -> list[Judgement]:
         for number, (triples, text) in enumerate(pairs, 1):
@@ -87,9 +89,8 @@ class Checker:
 
     def features(self, questions: Sequence[Question]) -> np.ndarray:
         """A row for each question, in the order of the weights."""
-        # With their accents, the model would take "Lodz" to contradict "Łódź".
-        odds = self.entailment([(anyascii(q.premise), anyascii(q.hypothesis)) for q in questions])
-        rows = [(1, *own, *q.features) for own, q in zip(odds, questions, strict=True)]
+        odds = self.entailment([(q.premise, q.hypothesis) for q in questions])
+        rows = [(1, own, *q.features) for own, q in zip(odds, questions, strict=True)]
         return np.array(rows, float).reshape(-1, len(TRIPLE_WEIGHTS))
 
 

@@ -27,7 +27,7 @@ class Question(NamedTuple):
 
 
 def about_triple(triple: Labels, alignment: Alignment, sentences: list[range]) -> Question:
-    subject, predicate, object_ = triple
+    subject, _, object_ = triple
     shares = {places: alignment.share_named(object_, places) for places in sentences}
     best = max(shares.values())
     kept = [places for places in sentences if shares[places] == best][:MOST_SENTENCES]
@@ -35,9 +35,7 @@ def about_triple(triple: Labels, alignment: Alignment, sentences: list[range]) -
         # A pronoun needs the sentence that names the subject.
         kept.append(max(sentences, key=lambda places: alignment.share_named(subject, places)))
     premise = " ".join(_sentence(alignment, places) for places in sentences if places in kept)
-    named = alignment.share_named(subject), best
-    wording = max(alignment.share_named(predicate, places) for places in kept)
-    features = *named, min(named), wording
+    features = alignment.share_named(subject), best
     return Question(premise, _cased_as(alignment.text, statement(triple)), features)
 
 
@@ -52,9 +50,8 @@ def about_sentence(places: range, triples: Sequence[Labels], alignment: Alignmen
     relevant.sort(key=lambda index: -named[index][0] - 2 * named[index][1])
     premise = " ".join(statement(triples[index]) for index in sorted(relevant[:MOST_TRIPLES]))
     strays = [index for index in alignment.strays if index in places]
-    numbers = sum(alignment.words[index].folded[:1].isdigit() for index in strays)
     names = sum(alignment.is_name_or_number(index) for index in strays if index != places[0])
-    features = log1p(len(strays)), numbers > 0, log1p(names), max(share for _, share in named)
+    features = log1p(len(strays)), log1p(names)
     return Question(_cased_as(alignment.text, premise), _sentence(alignment, places), features)
 
 
