@@ -2,10 +2,12 @@
 
 import json
 from abc import abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from itertools import islice
+from operator import add
 from typing import Any, ClassVar
 
 import numpy as np
@@ -31,6 +33,7 @@ PLANNER, USAGE = "planner.json", "usage.json"
 MOST_ROWS = 100_000
 """The planner and the check learn from at most so many rows, evenly spread over the corpus."""
 FACTS_AT_ONCE = 5
+FACTS_ON_RETRY = 3
 
 Candidate = Generation | Framed
 """A text whose words count in `Request.input`, or sentences that are already in frames."""
@@ -44,6 +47,8 @@ class PlannedSystem(System):
 
     words_new_predicates: ClassVar[bool] = False
     """Whether it knows enough of the language to word a predicate that training never had."""
+    words_other_subjects: ClassVar[bool] = False
+    """Whether it can say triples that are not linked to the item."""
 
     planner = Planner()
     usage: Usage | None = None
@@ -57,6 +62,12 @@ class PlannedSystem(System):
     def can_word(self, fact: Fact) -> bool:
         """Whether the model has met the fact's relation. If not, `plain` says it."""
         return True
+
+    def reworded(
+        self, sources: list[Input], plans: list[list[Description]]
+    ) -> list[list[Description]]:
+        """The plans, with any frames that the model has to offer for their facts."""
+        return plans
 
     def knows(self, source: Input, triple: InputTriple) -> bool:
         """Whether training had the triple's predicate. If not, no text may guess its wording."""
@@ -99,15 +110,36 @@ class PlannedSystem(System):
         self, rows: pa.Table, beam: int, seed: int, trace: bool, facts: Facts
     ) -> list[Generation]:
         sources = Input.all_of(rows)
-        plans = [self._plan(source, facts) for source in sources]
+        plans = self.reworded(sources, [self._plan(source, facts) for source in sources])
         requests = [self._requests(s, plan, facts) for s, plan in zip(sources, plans, strict=True)]
+        written = self._written(requests, beam, seed, trace)
+        if not self.checks_frames:
+            again = self._written(list(map(self._retries, requests, written)), beam, seed, trace)
+            written = list(map(add, written, again))
+        passages = map(self._completed, sources, plans, written)
+        return [generation_of(some, self.traits.language) for some in passages]
+
+    def _written(
+        self, requests: list[list[Request]], beam: int, seed: int, trace: bool
+    ) -> list[list[list[Passage]]]:
+        """For each input and each of its requests, the sentences that pass the check."""
         flat = [request for some in requests for request in some]
-        proposed = self.candidates(flat, beam, seed, trace) if flat else []
-        checked, language = map(self._best, flat, proposed), self.traits.language
-        return [
-            generation_of(self._completed(source, plan, list(islice(checked, len(some)))), language)
-            for source, plan, some in zip(sources, plans, requests, strict=True)
-        ]
+        checked = map(self._best, flat, self.candidates(flat, beam, seed, trace) if flat else [])
+        return [list(islice(checked, len(some))) for some in requests]
+
+    def _retries(self, requests: list[Request], written: list[list[Passage]]) -> list[Request]:
+        """What failed in a long text is asked for again, a few facts of one subject at a time."""
+        retries: list[Request] = []
+        for request, passages in zip(requests, written, strict=True):
+            source, by_subject = request.source, defaultdict[str, list[int]](list)
+            by_subject[source.item] = []  # it comes first
+            for number in sorted(set(request.numbers) - _said(passages)):
+                by_subject[source.triples[number - 1].subject].append(number)
+            for subject, numbers in by_subject.items():
+                if subject == source.item or self.words_other_subjects:
+                    groups = _in_groups(numbers, FACTS_ON_RETRY)
+                    retries += [replace(request, numbers=tuple(g), opens=False) for g in groups]
+        return [retry for retry in retries if all(retry.numbers != r.numbers for r in requests)]
 
     def _plan(self, source: Input, facts: Facts) -> list[Description]:
         return self.planner.plan(source, "all" if self._says_all(source, facts) else facts)
@@ -156,7 +188,7 @@ class PlannedSystem(System):
         plain = partial(plain_passages, source, language=self.traits.language)
         passages = [passage for some in written for passage in some]
         own, *others = (_unsaid(description, _said(passages)) for description in plan)
-        if not (written and written[0]):
+        if not (any(written) if self.usage and not source.type else written and written[0]):
             passages[:0] = plain(own, opens=True)
         elif self.checks_frames:
             passages += plain(own, opens=False)

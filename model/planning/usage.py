@@ -7,7 +7,7 @@ A key is a predicate, a class, or a predicate with a value that texts do not spe
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -19,44 +19,58 @@ from model.inputs.evidence import folded_words
 from pipeline.english.relations import normal_label
 from pipeline.format.input import Input
 from pipeline.format.slots import InputTriple
+from pipeline.text.phrases import FUNCTION_WORDS
 
 GENERAL = ""
 """The key that every input has."""
+CLAIM_NOTHING = FUNCTION_WORDS - {"not", "born", "two"} | {"within", "whose", "both"}
 ITERATIONS = 5
 LEAST_SHARE = 0.02
-"""Of a word's uses, for it to belong to a key. A cue for a key needs `CUE_SHARE`."""
-CUE_SHARE = 0.3
+"""Of a word's uses, for it to belong to a key. A mark or a cue needs more."""
+MARK_SHARE, CUE_SHARE = 0.1, 0.3
 NEAR_CERTAIN = 0.6
 """Where texts say more than their triples, a word must be in this share of a key's texts,
 or in `COMMON` of all."""
 COMMON = 0.15
+MARKED = 0.8
+"""A predicate needs a word of its own, as "died" for `death place`, if so many texts have one."""
+FEW_TEXTS, MANY_TEXTS = 10, 50
+"""Fewer than few teach no wording: their predicate must be spelt out."""
+USUAL = 0.04
+"""A key that most texts have meets any writer's addition, such as "take-away", by chance. So its
+words must be in this share of its texts, times the share of all texts that it is in."""
 
 Texts = list[tuple[list[str], list[str]]]
 """Each text's keys, and its words outside the mentions of its input."""
 Counts = dict[tuple[str, str], float]
 """By key and word."""
+Words = dict[str, frozenset[str]]
+"""By key."""
 
 
 @dataclass(frozen=True)
 class Usage:
-    words: dict[str, frozenset[str]]
+    words: Words
     """The folded words that each key allows."""
-    cues: dict[str, frozenset[str]]
+    cues: Words
     """For each value that texts do not spell out, the words that say it."""
+    marks: Words = field(default_factory=dict)
+    """For each predicate that texts hardly ever leave to be understood, the words that say it."""
 
     @classmethod
     def learn(cls, rows: Iterable[dict[str, Any]], complete_texts: bool) -> "Usage":
         """From a corpus's rows, with their `summary` and `mentions`."""
-        texts, offered = [], Counter[str]()
+        texts, pairs = [], []
         for row in rows:
             source, named = Input.of(row), {mention["entity"] for mention in row["mentions"]}
             keys = {GENERAL, source.type or GENERAL}
             for triple in source.triples:
                 predicate, pair = keys_of(source, triple)
-                offered[pair] += 1
                 if triple.object in named or complete_texts:
                     keys |= {predicate} if triple.object in named else {predicate, pair}
             texts.append((sorted(keys), _unaligned_words(row)))
+            pairs.append([keys_of(source, triple)[1] for triple in source.triples])
+        offered = Counter(pair for some in pairs for pair in some)
         seen = Counter(key for keys, _ in texts for key in keys)
         if not complete_texts:
             return cls(_near_certain_words(texts, seen), {})
@@ -67,18 +81,20 @@ class Usage:
                 for keys, words in texts
             ]
         )
-        return cls(_aligned_words(counts), _cues(counts, {pair: seen[pair] for pair in reworded}))
+        cues = _cues(counts, {pair: seen[pair] for pair in reworded})
+        return cls(_aligned_words(counts, seen), cues, _marks(texts, pairs, counts))
 
     @classmethod
     def load(cls, path: Path) -> "Usage":
         stored = json.loads(path.read_bytes())
         return cls(**{n: {k: frozenset(v) for k, v in each.items()} for n, each in stored.items()})
 
-    def allowed(self, source: Input) -> frozenset[str]:
-        keys = [key for triple in source.triples for key in keys_of(source, triple)]
-        return frozenset().union(
-            *(self.words.get(k, ()) for k in [GENERAL, source.type or "", *keys])
-        )
+    def for_any(self, source: Input) -> frozenset[str]:
+        """The words that the input allows whatever its triples."""
+        return frozenset().union(*(self.words.get(k, ()) for k in (GENERAL, source.type or "")))
+
+    def for_triple(self, source: Input, triple: InputTriple) -> frozenset[str]:
+        return frozenset().union(*(self.words.get(key, ()) for key in keys_of(source, triple)))
 
 
 def keys_of(source: Input, triple: InputTriple) -> tuple[str, str]:
@@ -99,7 +115,7 @@ def _unaligned_words(row: dict[str, Any]) -> list[str]:
     return sorted(set(folded_words(" ".join([*pieces, text[done:]]))) - own)
 
 
-def _near_certain_words(texts: Texts, seen: Counter[str]) -> dict[str, frozenset[str]]:
+def _near_certain_words(texts: Texts, seen: Counter[str]) -> Words:
     together = Counter((key, word) for keys, words in texts for key in keys for word in words)
     return _grouped(
         (key, word)
@@ -108,7 +124,7 @@ def _near_certain_words(texts: Texts, seen: Counter[str]) -> dict[str, frozenset
     )
 
 
-def _aligned_words(counts: Counts) -> dict[str, frozenset[str]]:
+def _aligned_words(counts: Counts, seen: Counter[str]) -> Words:
     totals = _totals(counts)
     # "Not" belongs to `familyFriendly no`, and so not to the predicate as a whole.
     of_a_value = {
@@ -121,10 +137,11 @@ def _aligned_words(counts: Counts) -> dict[str, frozenset[str]]:
         for (key, word), count in counts.items()
         if count >= (min(3, LEAST_SHARE * totals[word]) if key else CUE_SHARE * totals[word])
         and (key, word) not in of_a_value
+        and (not key or word in CLAIM_NOTHING or count >= USUAL * seen[key] ** 2 / seen[GENERAL])
     )
 
 
-def _cues(counts: Counts, reworded: dict[str, int]) -> dict[str, frozenset[str]]:
+def _cues(counts: Counts, reworded: dict[str, int]) -> Words:
     """A value's own words, and if few of its texts have one, as for `yes`, the predicate's."""
     totals = _totals(counts)
     own = _grouped(link for link, count in counts.items() if count >= CUE_SHARE * totals[link[1]])
@@ -138,6 +155,31 @@ def _cues(counts: Counts, reworded: dict[str, int]) -> dict[str, frozenset[str]]
     return cues
 
 
+def _marks(texts: Texts, pairs: list[list[str]], counts: Counts) -> Words:
+    """`pairs` has each text's predicates with their values."""
+    totals = _totals(counts)
+    own = _grouped(
+        (key, word)
+        for (key, word), count in counts.items()
+        if count >= MARK_SHARE * totals[word] and word not in CLAIM_NOTHING
+    )
+    offered, marked = Counter[str](), Counter[str]()
+    for (_, words), some in zip(texts, pairs, strict=True):
+        for pair in some:
+            keys = pair.partition("\t")[0], pair
+            offered.update(keys)
+            marked.update(keys if own.get(keys[0], frozenset()).intersection(words) else ())
+    marks = {}
+    for key, count in offered.items():
+        predicate, tab, value = key.partition("\t")
+        is_marked = marked[key] >= MARKED * count
+        if not tab and (is_marked or count < FEW_TEXTS):
+            marks[key] = own.get(key, frozenset()) if count >= FEW_TEXTS else frozenset()
+        elif predicate in marks and not is_marked and count >= MANY_TEXTS:
+            marks[key] = frozenset(folded_words(value))  # "cheap" says its predicate by itself
+    return marks
+
+
 def _totals(counts: Counts) -> dict[str, float]:
     totals: dict[str, float] = defaultdict(float)
     for (_, word), count in counts.items():
@@ -145,7 +187,7 @@ def _totals(counts: Counts) -> dict[str, float]:
     return totals
 
 
-def _grouped(links: Iterable[tuple[str, str]]) -> dict[str, frozenset[str]]:
+def _grouped(links: Iterable[tuple[str, str]]) -> Words:
     by_key = groupby(sorted(links), itemgetter(0))
     return {key: frozenset(word for _, word in some) for key, some in by_key}
 

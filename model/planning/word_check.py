@@ -1,6 +1,6 @@
 """The check on text in a corpus's own wording, which has no frames to be read back into.
 
-It goes word by word, so it sees two values that have changed roles only in the plainest cases.
+It goes word by word: each must belong to a triple, and stand beside that triple's value.
 """
 
 import re
@@ -12,8 +12,8 @@ from itertools import pairwise
 from model.inputs.evidence import WORD, Evidence, Wording, fold, folded_words
 from model.planning.check import Request
 from model.planning.passage import Passage
-from model.planning.roles import has_wrong_role
-from model.planning.usage import Usage, keys_of
+from model.planning.roles import has_wrong_role, triples_beside
+from model.planning.usage import CLAIM_NOTHING, Usage, keys_of
 from model.system import Generation, Word
 from pipeline.english import kinds, relations
 from pipeline.english.subject import PRONOUNS
@@ -22,12 +22,10 @@ from pipeline.format import literals
 from pipeline.format.input import Input
 from pipeline.format.slots import InputTriple, Lexicon
 from pipeline.format.tokens import ITEM, detokenise
-from pipeline.text.phrases import FUNCTION_WORDS
 
 STEM = 4
 """Two words count as forms of one if they start with so many equal letters."""
 _NEGATIONS = frozenset(["no", "non", "not", "never", "t"])
-_CLAIM_NOTHING = FUNCTION_WORDS - {"not", "born", "two"}
 _CAPITALISED_NOUNS = ("de", "lb")
 
 
@@ -43,13 +41,16 @@ class WordCheck:
         self.evidence = Evidence.of(self.source, lexicon)
         self.own_stems = [_stems(self.source, triple) for triple in self.source.triples]
         self.stems = frozenset().union(*self.own_stems, (w[:STEM] for w in self.evidence.words))
-        self.allowed = usage.allowed(self.source) if usage else None
+        self.general = CLAIM_NOTHING | (usage.for_any(self.source) if usage else set())
+        self.own_words = [usage.for_triple(self.source, t) for t in self.source.triples if usage]
+        self.allowed = self.general.union(*self.own_words) if usage else None
         self.banned = guessed_pronouns(request.source, self.language)
 
     def passing(self, candidate: Generation) -> list[Passage]:
         """The sentences before the first that fails. Later ones might lean on that one."""
         triples, passages = self.source.triples, []
         uses = Counter(triple.object for triple in triples)
+        subjects = {triple.subject for triple in triples}
         # The text must name its item before a triple of the item's counts as said.
         named = set() if self.request.opens else {self.source.item}
         done, surely_done = set[int](), set[int]()
@@ -62,13 +63,15 @@ class WordCheck:
             # A value of several triples may take a sentence for each.
             is_new = any(n not in surely_done or uses[triples[n].object] > 1 for n in said)
             is_guess = not said.union(done).issuperset(mentioned)
-            is_fragment = len(words) < 3
+            is_fragment, terms = len(words) < 3, list(map(self._term_of, words))
             if (
                 not is_new
                 or is_fragment
                 or is_guess
                 or _loops(text)
-                or self._has_wrong_role(words)
+                or any(terms.count(term) > uses[term] for term in uses.keys() - subjects)
+                or has_wrong_role([word.text for word in words], terms, self.source)
+                or self._has_misplaced_word(words, terms, said)
                 or self._has_stray_word(text)
             ):
                 break
@@ -103,18 +106,38 @@ class WordCheck:
         return any(own in name for name in others for own in names[term])
 
     def _is_worded(self, index: int, text: Wording) -> bool:
-        if self.source.triples[index].predicate not in self.unfamiliar:
+        """Whether the sentence names the relation, if no reader would understand it unnamed."""
+        triple = self.source.triples[index]
+        predicate, pair = keys_of(self.source, triple)
+        marks, cues = (self.usage.marks, self.usage.cues) if self.usage else ({}, {})
+        if triple.predicate not in self.unfamiliar and predicate not in marks:
             return True
-        return any(word[:STEM] in self.own_stems[index] for word in text.words)
+        words = {*marks.get(predicate, ()), *marks.get(pair, ()), *cues.get(pair, ())}
+        return any(word in words or word[:STEM] in self.own_stems[index] for word in text.words)
 
-    def _has_wrong_role(self, words: list[Word]) -> bool:
-        terms = [
-            self.source.slot(word.slot).term
-            if word.slot
-            else self.source.item * (word.token == ITEM)
-            for word in words
-        ]
-        return has_wrong_role([word.text for word in words], terms, self.source)
+    def _term_of(self, word: Word) -> str | None:
+        if word.slot:
+            return self.source.slot(word.slot).term
+        return self.source.item if word.token == ITEM else None
+
+    def _has_misplaced_word(
+        self, words: list[Word], terms: list[str | None], said: set[int]
+    ) -> bool:
+        """Whether one predicate's word stands only by other values: "designed by" a tenant."""
+        triples = self.source.triples
+        # A value that is said in other words may stand anywhere.
+        anywhere = {index for index in said if triples[index].object not in terms}
+        for word, term, beside in zip(words, terms, triples_beside(terms, triples), strict=True):
+            for each in () if term else folded_words(word.text):
+                owners = {
+                    index
+                    for index, own in enumerate(self.own_words)
+                    if each in own or each[:STEM] in self.own_stems[index]
+                }
+                is_free = each in self.general or self.evidence.holds([each])
+                if owners and not is_free and owners.isdisjoint(beside | anywhere):
+                    return True
+        return False
 
     def _has_stray_word(self, text: Wording) -> bool:
         for index, written in enumerate(WORD.findall(text.text)):
@@ -123,7 +146,7 @@ class WordCheck:
                 continue
             if word[0].isdigit() or word in self.banned:
                 return True
-            if word in _CLAIM_NOTHING or word[:STEM] in self.stems:
+            if word in CLAIM_NOTHING or word[:STEM] in self.stems:
                 continue
             is_name = index and written[0].isupper() and self.language not in _CAPITALISED_NOUNS
             if is_name or (self.allowed is not None and word not in self.allowed):
@@ -154,7 +177,7 @@ def _stems(source: Input, triple: InputTriple) -> frozenset[str]:
     frames = [frame.text for frame in relation.frames if relation.is_listed] if relation else []
     text = re.sub(r"\{\w*\}|\bbe\b", "", " ".join([relations.normal_label(label), *frames]))
     words = set(folded_words(text))
-    return frozenset(word[:STEM] for word in words - _CLAIM_NOTHING or words)
+    return frozenset(word[:STEM] for word in words - CLAIM_NOTHING or words)
 
 
 def _loops(text: Wording) -> bool:

@@ -27,8 +27,14 @@ class Dictated(Plain):
         return True
 
     def candidates(self, requests, beam, seed, trace):
-        words = [[Word(w, w) for w in re.findall(r"\w+|\S", text)] for text in self.texts]
-        return [map(Generation.of, words) for _ in requests]
+        return [[dictated(text, request.input) for text in self.texts] for request in requests]
+
+
+def dictated(text, each):
+    """A word that is a slot's form counts as copied from it."""
+    copies = {slot.form: (slot.number, slot.triple) for slot in each.filled_slots()}
+    words = re.findall(r"\w+|\S", text)
+    return Generation.of([Word(w, w, *copies.get(w, ())) for w in words])
 
 
 def written(each, *texts, traits=WIKIPEDIA, **learnt):
@@ -73,6 +79,7 @@ def usage():
     pairs = [
         ("food Thai", "Elm offers Thai dishes."),
         ("owner Odo", "Elm belongs to Odo."),
+        ("architect Roe", "Elm was designed by Roe."),
         ("familyFriendly 'yes'", "Elm is good for kids."),
         ("familyFriendly 'no'", "Elm is not good for kids."),
     ]
@@ -101,6 +108,31 @@ def test_a_corpus_s_own_words_are_held_to_their_predicates(usage, facts, candida
     generation = written(source("Ash", None, facts), candidate, traits=WEBNLG_2017, usage=usage)
     assert (generation.text == candidate, generation.fallbacks) == (passes, int(not passes))
     assert generation.said == [1]
+
+
+@pytest.mark.parametrize(
+    ("candidate", "passes"),
+    [
+        ("Ash belongs to Bo and was designed by Cy.", True),
+        ("Ash was designed by Cy and belongs to Bo.", True),
+        ("Ash belongs to Cy and was designed by Bo.", False),
+        ("Ash was designed by Cy and Bo.", False),
+        ("Ash was designed by Cy in Bo.", False),
+        ("Ash belongs to Bo, which was designed by Cy.", False),
+        ("Ash belongs to Bo and was designed by Cy and Cy.", False),
+    ],
+)
+def test_a_value_keeps_its_role(usage, candidate, passes):
+    hall = source("Ash", None, "owner Bo; architect Cy")
+    generation = written(hall, candidate, traits=WEBNLG_2017, usage=usage)
+    assert (generation.text == candidate) == passes and generation.said == [1, 2]
+
+
+def test_what_a_long_text_left_out_is_asked_for_again(usage):
+    hall = source("Ash", None, "owner Bo; architect Cy")
+    texts = "Ash belongs to Bo.", "It was designed by Cy."
+    generation = written(hall, *texts, traits=WEBNLG_2017, usage=usage)
+    assert (generation.text, generation.fallbacks) == (" ".join(texts), 0)
 
 
 def test_another_language_falls_back_to_the_graph_s_own_labels():

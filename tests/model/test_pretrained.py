@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 pytest.importorskip("ctranslate2")
 
 import torch
+from safetensors.torch import load_file
 
 from model.export import export_run
 from model.planning.roles import has_wrong_role
@@ -23,14 +24,17 @@ from model.systems.pretrained.ordering import Ordering
 from model.systems.pretrained.pairs import Pair, read_pairs
 from model.systems.pretrained.settings import PRESETS
 from model.systems.pretrained.spelling import Speller, restore
-from model.systems.pretrained.verb_phrases import keeps_direction
+from model.systems.pretrained.verb_phrases import with_verb
 from model.systems.pretrained.words import WordSplitter
 from model.systems.pretrained.writer import BACKBONE, WRITER, Draft, Writer
+from model.training.checkpoint import BEST
+from pipeline.english.facts import describe
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder
 from pipeline.format.input import Input
 from pipeline.format.slots import InputTriple
 from pipeline.format.tokens import detokenise
+from tests.inputs import source
 from tests.model.tiny_models import tokeniser, write_backbone
 from triplepoint import summarise
 
@@ -143,18 +147,20 @@ def test_a_clause_may_relate_only_what_a_triple_relates(text, is_wrong):
 
 
 @pytest.mark.parametrize(
-    ("predicate", "phrase", "is_safe"),
+    ("facts", "text", "frame"),
     [
-        ("sponsor", "was sponsored by Ur", True),
-        ("num tracks", "has 11 tracks", True),
-        ("interacting drug", "interacts with the drug Ur", True),
-        ("character", "is a character of Ur", False),
-        ("replaces", "is replaced by Ur", False),
-        ("series spin-off", "has the series Ur", False),
+        (":narrator Ur", "Oz is narrated by Ur.", "be narrated by {}"),
+        (":torque '11'", "Oz has a torque of 11.", "has a torque of {}"),
+        (":interactingDrug Ur", "Oz interacts with the drug Ur.", "interacts with the drug {}"),
+        (":character Ur", "Oz is a character of Ur.", None),
+        (":narrator Ur", "Ur is narrated by Oz.", None),
+        (":narrator Ur", "Oz is not narrated by Ur.", None),
+        (":seriesSpinOff Ur", "Oz has the series Ur.", None),
     ],
 )
-def test_only_a_wording_that_keeps_a_new_predicates_direction_is_taken(predicate, phrase, is_safe):
-    assert keeps_direction(phrase.split(), predicate) == is_safe
+def test_only_a_wording_that_keeps_a_new_predicates_direction_is_taken(facts, text, frame):
+    subject, (fact,) = describe(source("Oz", "Thing", facts))
+    assert with_verb(subject, fact, [text]).clause.text == (frame or fact.clause.text)
 
 
 @pytest.mark.parametrize("family", ["t5", "bart"])
@@ -219,8 +225,7 @@ def test_of_a_foreign_entity_the_model_words_only_what_plain_has_no_english_for(
     loaded.model.writer.write = write
     (summary,) = summarise(loaded, tmp_path / "oz.ttl")
     assert asked == ["Oz | illuminator: Be Ka."]
-    assert summary.text.startswith("Oz is a book") and "Al Yo" in summary.text
-    assert summary.text.endswith(". It was illuminated by Be Ka.")
+    assert summary.text == "Oz is a book. It was written by Al Yo and illuminated by Be Ka."
 
 
 def test_a_text_that_copies_the_sources_notation_is_dropped(run, tmp_path):
@@ -229,6 +234,13 @@ def test_a_text_that_copies_the_sources_notation_is_dropped(run, tmp_path):
     loaded.model.writer.write = lambda sources, *_: [drafts] * len(sources)
     (summary,) = summarise(loaded, tmp_path / "oz.jsonl")
     assert summary.text == "Oz treats Gout."
+
+
+def test_an_earlier_run_serves_as_a_backbone(run):
+    model, _ = load_backbone(str(run))
+    trained = load_file(run / BEST)
+    name, weight = list(Network(model, dropout=False).named_parameters())[-1]
+    assert torch.equal(weight, trained[name])
 
 
 def test_a_mistyped_backbone_is_put_right_in_the_same_folder(corpus, backbone, tmp_path):
@@ -243,7 +255,10 @@ def test_wikipedia_gives_its_supported_text_less_the_first_corpus_test_subjects(
     first, second = CorpusFolder(demo_corpus), CorpusFolder(demo_corpus)
     rows = [row for row in first.read("test").to_pylist() if row["supported"]]
     texts = [" ".join(sentence["text"] for sentence in row["supported"]) for row in rows]
-    assert [pair.text for pair in read_pairs([first, second], "test", 0)] == texts
+    pairs = read_pairs([first, second], "test", 0)
+    assert all(text.startswith(pair.text) for text, pair in zip(texts, pairs, strict=True))
+    assert any("Its mouth place" in text or "its mouth place" in text for text in texts)
+    assert not any("mouth place" in pair.text for pair in pairs)  # it has no listed frame
 
 
 def test_a_run_on_wikipedia_and_pairs_has_its_text_read_back_into_frames(

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ctranslate2.converters import TransformersConverter
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, PreTrainedModel
+from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, PreTrainedModel
 
 from model.backbones import load_pretrained
 from model.system import Outcome
@@ -62,6 +62,13 @@ def fine_tune(
 
 
 def load_backbone(name: str) -> tuple[PreTrainedModel, Any]:
+    """By its name, from its folder, or from an earlier run of this system."""
+    if (run := Path(name)).joinpath(BACKBONE).is_dir():
+        if not (run / BEST).exists():
+            raise TriplepointError(f"{run} has no weights yet. Finish its training first.")
+        model = AutoModelForSeq2SeqLM.from_config(load_pretrained(AutoConfig, run / BACKBONE))
+        load_weights(run / BEST, Network(model, dropout=False))
+        return model, load_pretrained(AutoTokenizer, run / BACKBONE)
     model = load_pretrained(AutoModelForSeq2SeqLM, name, dtype="float32")
     if model.config.model_type not in FAMILIES:
         raise TriplepointError(

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from model.inputs.triple_labels import Labels, labels_of, labels_with_class
 from model.planning.system import has_supported_text
+from pipeline.english.facts import Description, Fact, describe
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder
 from pipeline.format.input import INPUT_COLUMNS, Input
@@ -34,7 +35,14 @@ def read_pairs(corpora: Sequence[CorpusFolder], split: str, most: int) -> list[P
     ]
 
 
-def class_of(source: Input) -> list[Labels]:
+def labels_of_facts(description: Description) -> list[Labels]:
+    """The class, then each fact by its relation's name, which all vocabularies share."""
+    subject, facts = description
+    lists = [("type", subject.nouns), *((fact.relation.name, fact.values) for fact in facts)]
+    return [(subject.name, name, " & ".join(v.text for v in some)) for name, some in lists if some]
+
+
+def _class_of(source: Input) -> list[Labels]:
     """The item's class as a fact, if it has one."""
     return labels_with_class(source)[len(source.triples) :]
 
@@ -49,16 +57,33 @@ def _pairs_in(row: dict[str, Any], corpus: CorpusFolder) -> Iterator[Pair]:
     source, traits = Input.of(row), corpus.manifest.traits
     if not has_supported_text(traits):
         triples = _by_mention(source, row["mentions"], traits.complete_texts)
-        yield Pair(class_of(source) + [labels_of(t, source) for t in triples], row["summary"])
+        yield Pair(_class_of(source) + [labels_of(t, source) for t in triples], row["summary"])
         return
     if row["supported"] is None:
         raise TriplepointError(
             f"{corpus.path} has no supported text to learn from, since an earlier release built "
             "it. Build it again."
         )
-    numbers = dict.fromkeys(n for sentence in row["supported"] for n in sentence["triples"])
-    facts = [labels_of(source.triples[number - 1], source) for number in numbers]
-    yield Pair(class_of(source) + facts, " ".join(each["text"] for each in row["supported"]))
+    # An unlisted predicate is said there as "its X is Y", which the model must not learn.
+    subject, facts = describe(source)
+    said, texts = [], []
+    for sentence in row["supported"]:
+        own = [_within(fact, sentence["triples"]) for fact in facts]
+        own = [fact for fact in own if fact.values]
+        if not all(fact.relation.is_listed for fact in own):
+            break
+        said += sorted(own, key=lambda fact: _place(fact, sentence["text"]))
+        texts.append(sentence["text"])
+    yield Pair(labels_of_facts(Description(subject, said)), " ".join(texts))
+
+
+def _within(fact: Fact, numbers: list[int]) -> Fact:
+    return fact.only([value for value in fact.values if value.triples[0] in numbers])
+
+
+def _place(fact: Fact, text: str) -> int:
+    places = (text.find(form) for value in fact.values for form in value.forms)
+    return min((place for place in places if place >= 0), default=len(text))
 
 
 def _by_mention(source: Input, mentions: list[dict[str, Any]], all_: bool) -> list[InputTriple]:

@@ -12,7 +12,7 @@ UNUSED = (*("pool", "uniform_init", "clip", "muon", "sgd", "table_rate", "lazy_u
 @dataclass(frozen=True)
 class PretrainedSettings(Settings):
     backbone: str = "google-t5/t5-small"
-    """An encoder-decoder's name on Hugging Face, or its folder."""
+    """An encoder-decoder's name on Hugging Face, its folder, or an earlier run of this system."""
     dropout: bool = False
     """The backbone's own. It slows a CPU down, and a few epochs do not overfit."""
     length_penalty: float = 1.0

@@ -11,17 +11,16 @@ from typing import Any
 from model.backbones import require_extra
 from model.inputs.triple_labels import Labels, labels_of
 from model.planning.check import Request
-from model.planning.passage import Passage
 from model.planning.roles import calls_a_person_it, has_wrong_role
 from model.planning.system import Candidate, PlannedSystem
 from model.planning.word_check import guessed_pronouns
-from model.system import Facts, Generation, Outcome, Word
+from model.system import Facts, Generation, Outcome
 from model.systems.pretrained.consensus import by_consensus
 from model.systems.pretrained.linearisation import linearise
 from model.systems.pretrained.ordering import Ordering
-from model.systems.pretrained.pairs import class_of, read_pairs
+from model.systems.pretrained.pairs import labels_of_facts, read_pairs
 from model.systems.pretrained.settings import PRESETS, UNUSED, PretrainedSettings
-from model.systems.pretrained.verb_phrases import keeps_direction
+from model.systems.pretrained.verb_phrases import lacks_verb, question, with_verb
 from model.systems.pretrained.words import WordSplitter
 from model.systems.pretrained.writer import BACKBONE, WRITER, Draft, Writer
 from pipeline.english import kinds
@@ -35,12 +34,13 @@ ORDERING = "ordering.json"
 REQUESTS_AT_ONCE = 256
 BEAM_FOR_AN_ORDER = 2
 """The search is shared among as many orders of the facts as can have a beam this wide."""
+BEAM_FOR_A_VERB = 3
 ORDER_WEIGHT = 0.05
 """What an order's log probability adds to the score of a text that follows it."""
 
 
 class Pretrained(PlannedSystem):
-    words_new_predicates = True
+    words_new_predicates = words_other_subjects = True
 
     ordering: Ordering
     writer: Writer
@@ -97,12 +97,7 @@ class Pretrained(PlannedSystem):
             some = requests[start : start + REQUESTS_AT_ONCE]
             drafts += self.drafts(some, beam)
             progress.advance(len(some))
-        return [
-            (self._verb_phrases if self._is_foreign(request.source) else self._ranked)(
-                request, some
-            )
-            for request, some in zip(requests, drafts, strict=True)
-        ]
+        return list(map(self._ranked, requests, drafts))
 
     def drafts(self, requests: Sequence[Request], beam: int) -> list[list[Draft]]:
         """Up to `beam` texts for each request, over its likeliest orders."""
@@ -119,11 +114,32 @@ class Pretrained(PlannedSystem):
         return drafts
 
     def _orders(self, request: Request, count: int) -> list[tuple[float, list[Labels]]]:
+        if self.checks_frames:  # the planner has chosen the order
+            return [(0, labels_of_facts(request.description))]
         source = request.input
-        facts = [labels_of(triple, source) for triple in source.triples]
-        if self.checks_frames:  # the planner has chosen the order, and a text opens with the class
-            return [(0, class_of(source) + facts)]
-        return self.ordering.best(facts, count)
+        return self.ordering.best([labels_of(triple, source) for triple in source.triples], count)
+
+    def reworded(
+        self, sources: list[Input], plans: list[list[Description]]
+    ) -> list[list[Description]]:
+        """Where `plain` would write "its sponsor is", the model may offer "was sponsored by"."""
+        asked = {
+            fact: plan[0].subject
+            for source, plan in zip(sources, plans, strict=True)
+            if self.checks_frames or self._is_foreign(source)
+            for fact in plan[0].facts
+            if lacks_verb(fact)
+        }
+        lines = [linearise([question(subject, fact)]) for fact, subject in asked.items()]
+        answers = self.writer.write(lines, BEAM_FOR_A_VERB, 1) if asked else []
+        new = {
+            fact: with_verb(subject, fact, [draft.text for draft in drafts])
+            for (fact, subject), drafts in zip(asked.items(), answers, strict=True)
+        }
+        return [
+            [Description(own.subject, [new.get(fact, fact) for fact in own.facts]), *others]
+            for own, *others in plans
+        ]
 
     def _is_foreign(self, source: Input) -> bool:
         """Whether it is an entity of some graph, with predicates that the corpus lacks.
@@ -135,23 +151,13 @@ class Pretrained(PlannedSystem):
         return is_new and not is_picked and self.traits.language == "en"
 
     def _requests(self, source: Input, plan: list[Description], facts: Facts) -> list[Request]:
-        """Of a foreign entity, only the facts that `plain` has no English for, one at a time."""
-        if not self._is_foreign(source):
-            return super()._requests(source, plan, facts)
-        return [
-            Request(source, tuple(fact.triples), False, plan[0])
-            for fact in plan[0].facts
-            if not fact.relation.is_listed and len(fact.triples) == 1
-        ]
-
-    def _completed(
-        self, source: Input, plan: list[Description], written: list[list[Passage]]
-    ) -> list[Passage]:
-        """With nothing written to open the text, `plain`'s sentences come first."""
-        opening: list[list[Passage]] = [[]] if self._is_foreign(source) else []
-        return super()._completed(source, plan, opening + written)
+        return [] if self._is_foreign(source) else super()._requests(source, plan, facts)
 
     def _ranked(self, request: Request, drafts: list[Draft]) -> Iterator[Generation]:
+        if self.checks_frames:  # the check reads these back, and writes them anew
+            texts = by_consensus(drafts, self.settings.consensus)
+            yield from (Generation(text, [], []) for text in texts)
+            return
         source, is_person = request.input, request.description.subject.sort == kinds.PERSON
         splitter = WordSplitter(source)
         guesses = guessed_pronouns(request.source, self.traits.language)
@@ -171,20 +177,3 @@ class Pretrained(PlannedSystem):
                 or calls_a_person_it(tokens, source, is_person)
             ):
                 yield Generation.of(words)
-
-    def _verb_phrases(self, request: Request, drafts: list[Draft]) -> Iterator[Generation]:
-        """The texts that are one safe clause about the item, with a pronoun for its name."""
-        source, subject = request.input, request.description.subject
-        splitter, predicate = WordSplitter(source), labels_of(source.triples[0], source)[1]
-        pronoun = subject.pronoun[0].upper() + subject.pronoun[1:]
-        for text in by_consensus(drafts, self.settings.consensus):
-            words = splitter.words(text, ())
-            words = words[1:] if words and words[0].text == "The" else words
-            tokens = [word.text for word in words]
-            terms = list(filter(None, map(splitter.term_of, tokens)))
-            if terms != [source.item, source.triples[0].object] or not splitter.term_of(tokens[0]):
-                continue
-            is_one_clause = tokens[-1] == "." and not {".", ",", ":", "and"} & set(tokens[:-1])
-            has_tense = not subject.is_past or tokens[1] in ("was", "had")
-            if is_one_clause and has_tense and keeps_direction(tokens[1:-1], predicate):
-                yield Generation.of([Word(pronoun, pronoun), *words[1:]])

@@ -1,29 +1,58 @@
-"""Which wordings of one unfamiliar fact can be trusted to keep its direction.
+"""A frame of the model's own for a predicate that has only "its X is Y".
 
 From `character: Orin`, a small model writes "is a character of Orin" as readily as it writes "was
-sponsored by Orin" from `sponsor: Orin`. A check by words passes both.
+sponsored by Orin" from `sponsor: Orin`. So only wordings that cannot turn a fact round are taken.
 """
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
+from model.inputs.triple_labels import Labels
+from pipeline.english import frames, values
+from pipeline.english.facts import Fact
+from pipeline.english.subject import Subject
 from pipeline.text.phrases import FUNCTION_WORDS
 
 STEM = 5
 _COUNTS = frozenset(["number", "num"])
+_AGENT = re.compile(r"(\w{3,})[eo]r")
 
 
-def keeps_direction(phrase: Sequence[str], predicate: str) -> bool:
-    """`phrase` has the words after the sentence's subject, with all the predicate's among them."""
-    words = [word for word in predicate.lower().split() if word not in FUNCTION_WORDS | _COUNTS]
-    text = " ".join(phrase).lower()
-    if not words or len(phrase) < 2 or any(word[:STEM] not in text for word in words):
+def question(subject: Subject, fact: Fact) -> Labels:
+    """The triple that the model is asked to say."""
+    return subject.name.removeprefix("the "), fact.relation.name, fact.values[0].text
+
+
+def lacks_verb(fact: Fact) -> bool:
+    return not fact.relation.is_listed and fact.clause.role == frames.POSSESSIVE
+
+
+def with_verb(subject: Subject, fact: Fact, texts: Sequence[str]) -> Fact:
+    """The fact, with the frame of the first text that is one safe clause."""
+    name, _, value = map(re.escape, question(subject, fact))
+    clause = re.compile(rf"(?:The )?{name} ((?:[a-z-]+ ){{1,6}}?)(?:the )?{value}\.?", re.I)
+    for match in filter(None, map(clause.fullmatch, texts)):
+        verb, *rest = words = match[1].lower().split()
+        has_tense = not subject.is_past or verb in ("is", "was", "has")
+        if has_tense and _keeps_direction(words, fact):
+            frame = frames.frame(" ".join(["be" if verb == "is" else verb, *rest, "{}"]))
+            return replace(fact, frames=[frame, *fact.frames])
+    return fact
+
+
+def _keeps_direction(phrase: Sequence[str], fact: Fact) -> bool:
+    """`phrase` has the words between the subject and the value."""
+    predicate = fact.relation.name
+    words = [word for word in predicate.split() if word not in FUNCTION_WORDS | _COUNTS]
+    text = " ".join(phrase)
+    if not words or any(word[:STEM] not in text for word in words):
         return False
-    verb, second, *rest = phrase
-    if verb in ("has", "had"):
-        return True
+    if re.fullmatch(rf"has an? {re.escape(predicate)} of", text):
+        return fact.values[0].kind == values.AMOUNT and not fact.values[1:]
+    if agent := _AGENT.fullmatch(words[-1]):
+        return bool(re.fullmatch(rf"(?:is|was) {agent[1]}(?:[eo]r)?ed by", text))
+    verb, *rest = phrase
     if verb in ("is", "was"):
-        noun = words[-1]
-        is_agent = noun.endswith(("er", "or")) and second in (f"{noun[:-2]}ed", f"{noun}ed")
-        return rest[:1] == ["by"] if is_agent else second.endswith("ed") and second in words
-    is_verb = words[0].endswith(("ing", "s")) and verb.endswith("s")
-    return is_verb and verb[:STEM] == words[0][:STEM]
+        return bool(rest) and rest[0].endswith("ed") and rest[0] in words
+    return words[0].endswith("ing") and verb.endswith("s") and verb[:STEM] == words[0][:STEM]
