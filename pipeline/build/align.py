@@ -149,7 +149,7 @@ def _mentions(
             outside.append(Mention(start, end, entity, None, number))
     # The sort is stable: of two phrases of one length, the one with a slot wins.
     longest_first = sorted(inside + copies + outside, key=lambda m: m.start - m.end)
-    return without_overlaps(items + longest_first, len(text))
+    return without_overlaps(items + longest_first)
 
 
 def _can_be_value(text: str, start: int, end: int, language: str) -> bool:

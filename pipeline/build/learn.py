@@ -27,6 +27,9 @@ from pipeline.text.phrases import occurrences
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection as Connection
 
+MEASURED_ARTICLES = 4000
+"""Of each shard, at most so many tell how complete the texts are."""
+
 _FINDINGS = "findings.json"
 _TRAITS = "traits.json"
 _TEXT = pa.string()
@@ -74,8 +77,10 @@ def count_shard(shard: Articles, paper: bool, language: str, out: Path) -> None:
     inputs: Counter = Counter()
     said: Counter = Counter()
     kept = [article for article in shard.articles if not article.dropped]
-    for article in (article for article in kept if article.split == "train"):
+    training = [article for article in kept if article.split == "train"]
+    for article in training[:: 1 + len(training) // MEASURED_ARTICLES]:
         said.update(count_said(article, shard.entities, language))
+    for article in training:
         item, text = article.item, article.summary
         triples = prepare(article.triples, paper)
         inputs[tuple(t.predicate for t in triples)] += 1

@@ -38,7 +38,7 @@ def supported_text(
             {
                 "text": text,
                 "triples": sentence.triples(description.subject),
-                "kept": without_overlaps(kept, len(summary)),
+                "kept": without_overlaps(kept),
             }
         )
     return rows

@@ -19,9 +19,7 @@ from pipeline.text.phrases import occurrences, without_overlaps
 
 Span = tuple[int, int]
 
-_SENTENCE_END = re.compile(
-    r"(?<=[a-z\d)\"]{2})(?<!\bSt|\bMt|\bFt|\bDr|\bJr|\bNo)[.!?]\"? (?=[A-Z])"
-)
+_SENTENCE_END = re.compile(r"[.!?](?<=[a-z\d)\"]{2}.)(?<!\b(?:St|Mt|Ft|Dr|Jr|No).)\"? (?=[A-Z])")
 _COPULA = re.compile(r" (?:is|was|are|were) (?:an?|the) ")
 _NOUN_END = re.compile(
     r"[.(;]|, (?:and|who|which)| (?:in|of|from|by|at|on|for|who|which|that|with) "
@@ -30,8 +28,9 @@ _NOUN_END = re.compile(
 _FILLER = re.compile(
     r"(?: the| an?)?(?: (?:u\.s\. |\w+ )?(?:city|town|village|state|province|district|county|canton"
     r"|region|municipality|suburb) of(?: the)?| (?:\w+ ){0,3}(?:writer|author|novelist|architect))?"
-    r"[ \"]*$"
+    r"$"
 )
+_FILLER_ENDS = (" the", " a", " an", " of", "writer", "author", "novelist", "architect")
 _NAME_GOES_ON = re.compile(r" (?!I\b)[A-Z][a-z]")
 LOOK_BACK = 70
 
@@ -119,7 +118,7 @@ class _Layout:
                     end = start + len(form)
                     if form == value.adjective or not _NAME_GOES_ON.match(text, end):
                         found.append(Mention(start, end, _as_written(value, form), form))
-        return without_overlaps(found, len(text)) if len(found) > 1 else found
+        return without_overlaps(found) if len(found) > 1 else found
 
     def framed(self, fact: Fact, mentions: list[Mention]) -> Found | None:
         for index, mention in enumerate(mentions):
@@ -155,8 +154,9 @@ class _Layout:
         if mention.form == mention.value.adjective != mention.value.text:
             return None
         left = max(0, start - LOOK_BACK)
-        before = f" {self.text[left:start].lower()}"
-        lead = before[: _FILLER.search(before, max(0, len(before) - 45)).start()]  # type: ignore[union-attr]
+        lead = f" {self.text[left:start].lower()}".rstrip(' "')
+        if lead.endswith(_FILLER_ENDS) and (filler := _FILLER.search(lead, len(lead) - 44)):
+            lead = lead[: filler.start()]
         cues = [
             (len(cue), -n)
             for n, frame in enumerate(fact.frames)

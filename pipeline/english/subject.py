@@ -1,6 +1,5 @@
 """The entity that a text is about: what kind of thing it is, and how to refer to it again."""
 
-import datetime
 import re
 from collections.abc import Mapping, Sequence, Set
 from functools import lru_cache
@@ -10,7 +9,7 @@ from pipeline.english import kinds
 from pipeline.english.articles import is_plural_team, takes_the, usually_takes_the
 from pipeline.english.merging import Grouped
 from pipeline.english.relations import normal_label
-from pipeline.english.values import NAME, Shape, Value
+from pipeline.english.values import NAME, THIS_YEAR, Shape, Value
 from pipeline.english.words import DEMONYMS, PREPOSITIONS, common_noun, word_set
 from pipeline.names import without_bracket
 
@@ -237,7 +236,7 @@ def _has_retired(found: Grouped) -> bool:
 
 
 def _is_past_year(text: str) -> bool:
-    return text.isdecimal() and 1000 < int(text) < datetime.date.today().year
+    return text.isdecimal() and 1000 < int(text) < THIS_YEAR
 
 
 def _is_long_ago(year: str) -> bool:

@@ -25,6 +25,7 @@ CODE = "code"
 COUNT = "count"
 """The unit of a number that is known to count something, which its frame names."""
 LONGEST_NAME = 120
+THIS_YEAR = datetime.date.today().year
 
 _DEBRIS = re.compile(
     r"[{}|<>=\[\]\n]|''|^Lists? of |^(?:Category|Template|File):|\dpx|:$|^\W*$"
@@ -106,7 +107,7 @@ class Value:
     @property
     def is_future(self) -> bool:
         year = self.modifier if self.shape.has_year else ""
-        return year.isdecimal() and int(year) > datetime.date.today().year
+        return year.isdecimal() and int(year) > THIS_YEAR
 
     def is_former_country(self, level: int) -> bool:
         """`level` is the predicate's. The value's class may be no place's: "historical period"."""

@@ -158,7 +158,9 @@ class Slotter:
     def __init__(self, lexicon: Lexicon, entities: Mapping[str, Entity]) -> None:
         self.lexicon = lexicon
         self.entities = entities
-        self._terms: dict[object, _Node] = {}
+        self._main: _Node = ITEM, None, self._pad([])
+        self._terms: dict[tuple[str, bool], _Node] = {}
+        self._objects: dict[tuple[str, str, str | None], tuple[str | None, _Node]] = {}
         self._predicates: dict[str, tuple[str | None, bool]] = {}
 
     def fill(
@@ -166,21 +168,27 @@ class Slotter:
     ) -> tuple[list[InputTriple], list[str | None]]:
         """Usable, bounded triples as the model reads them, and their Q slots each."""
         inputs, slots = [], []
-        main = ITEM, None, self._pad([])
         for triple, side in zip(triples, _pointed_sides(item, triples), strict=True):
-            predicate_label, is_common = self._predicate(triple.predicate)
-            triple = exactly_typed(triple, predicate_label)
-            subject = main if triple.subject == item else self._entity(triple.subject, False)
-            if triple.datatype:
-                object_ = self._literal(triple.predicate, triple.object, triple.datatype)
-            else:
-                object_ = main if triple.object == item else self._entity(triple.object, is_common)
+            subject = self._main if triple.subject == item else self._entity(triple.subject, False)
+            is_item = triple.object == item and not triple.datatype
+            datatype, object_ = (None, self._main) if is_item else self._object(triple[1:])
             _, type_, forms = subject if side == "subject" else object_
             if side == "both":
                 forms = self._pad(f for pair in zip(forms, subject[2], strict=True) for f in pair)
-            inputs.append(InputTriple._make((*triple, side, type_, subject[0], object_[0])))
+            inputs.append(InputTriple(*triple[:3], datatype, side, type_, subject[0], object_[0]))
             slots += forms
         return inputs, slots
+
+    def _object(self, key: tuple[str, str, str | None]) -> tuple[str | None, _Node]:
+        """The exact datatype and the node, for a triple without its subject."""
+        if key not in self._objects:
+            label, is_common = self._predicate(key[0])
+            _, predicate, term, datatype = exactly_typed(Triple("", *key), label)
+            if datatype:
+                self._objects[key] = datatype, self._literal(predicate, term, datatype)
+            else:
+                self._objects[key] = None, self._entity(term, is_common)
+        return self._objects[key]
 
     def _predicate(self, iri: str) -> tuple[str | None, bool]:
         """The predicate's label, and whether its values may be written in lower case."""
@@ -205,20 +213,17 @@ class Slotter:
         return self._terms[key]
 
     def _literal(self, predicate: str, literal: str, datatype: str) -> _Node:
-        key = predicate, literal, datatype
-        if key not in self._terms:
-            value = literals.read(literal, datatype, self.lexicon.language)
-            if self.lexicon.paper:
-                forms = literals.paper_form(value)
-            elif len(value.forms) < 2:
-                forms = list(value.forms.values())
-            else:
-                styles = [*self.lexicon.styles.get(predicate, ()), *value.forms]
-                if styles[0] != "lower" and not self._predicate(predicate)[1]:
-                    styles = [style for style in styles if style != "lower"]
-                forms = list(dict.fromkeys(value.forms[s] for s in styles if s in value.forms))
-            self._terms[key] = value.token, None, self._pad(forms)
-        return self._terms[key]
+        value = literals.read(literal, datatype, self.lexicon.language)
+        if self.lexicon.paper:
+            forms = literals.paper_form(value)
+        elif len(value.forms) < 2:
+            forms = list(value.forms.values())
+        else:
+            styles = [*self.lexicon.styles.get(predicate, ()), *value.forms]
+            if styles[0] != "lower" and not self._predicate(predicate)[1]:
+                styles = [style for style in styles if style != "lower"]
+            forms = list(dict.fromkeys(value.forms[s] for s in styles if s in value.forms))
+        return value.token, None, self._pad(forms)
 
     def _pad(self, forms: Iterable[str | None]) -> list[str | None]:
         return [*forms, *[None] * self.lexicon.q][: self.lexicon.q]

@@ -6,7 +6,7 @@ surface form tuple holds a space.
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from pipeline.languages import ENGLISH, MONTHS
 from pipeline.names import expand, shorten
@@ -30,7 +30,7 @@ _LOW_QUOTES = frozenset(("bg", "cs", "de", "et", "is", "lt", "ru", "sk", "sl", "
 _RANGE = re.compile(r"(?<=\d) – (?=\d+\b(?!\.? \w+ \d))")
 # What DBpedia leaves where a pronunciation was, and a model learns: "Name (; born 1942)".
 _DEBRIS = re.compile(r" ?\([\s;,:/\[\]]*\)|(?<=\()[\s;,:]+")
-_DASH_BETWEEN_DATES = re.compile(rf"(?<=\d{{4}})([-–])(?=(?:\d\d? )?(?:{'|'.join(MONTHS)}))")
+_DASH_BETWEEN_DATES = re.compile(rf"[-–](?<=\d{{4}}.)(?=(?:\d\d? )?(?:{'|'.join(MONTHS)}))")
 
 
 @cache
@@ -79,20 +79,25 @@ def detokenise(words: Iterable[str], language: str = ENGLISH) -> str:
         if word == '"':
             quoting = not quoting
             left, right = not quoting, quoting
-        elif language == ENGLISH:
-            left, right = bool(_JOINS_LEFT.fullmatch(word)), word in _JOINS_RIGHT
         else:
             left, right = _joins(word, language)
         # "Jr." at the end of a sentence takes no second full stop.
         if word != "." or not text.endswith("."):
             text += word if joins or left else f" {word}"
         joins = right
-    text = _DEBRIS.sub("", text)
-    return _DASH_BETWEEN_DATES.sub(r" \1 ", text) if language == ENGLISH else _RANGE.sub("–", text)
+    text = _DEBRIS.sub("", text) if "(" in text else text
+    return _DASH_BETWEEN_DATES.sub(_spaced, text) if language == ENGLISH else _RANGE.sub("–", text)
 
 
+def _spaced(dash: re.Match[str]) -> str:
+    return f" {dash[0]} "
+
+
+@lru_cache(maxsize=1 << 14)
 def _joins(word: str, language: str) -> tuple[bool, bool]:
-    """Whether the word joins the one before it, and the one after, in another language."""
+    """Whether the word joins the one before it, and the one after."""
+    if language == ENGLISH:
+        return bool(_JOINS_LEFT.fullmatch(word)), word in _JOINS_RIGHT
     if language == "fr" and word in "«»;:!?%":
         return False, False
     opening, closing = ("„«", "»“”") if language in _LOW_QUOTES else ("„«“", "»”")

@@ -34,14 +34,13 @@ def is_boundary(text: str, at: int) -> bool:
     return not (left in ".,:" and right.isdigit() and text[at - 2 : at - 1].isdigit())
 
 
-def without_overlaps(spans: Iterable[Span], length: int) -> list[Span]:
+def without_overlaps(spans: Iterable[Span]) -> list[Span]:
     """Of spans (start, end, ...) in order of preference, those that fit, in the text's order."""
-    taken = bytearray(length)
-    kept = []
+    taken, kept = 0, []  # a bit for each character
     for span in spans:
-        start, end = span[0], span[1]
-        if taken.find(1, start, end) < 0:
-            taken[start:end] = b"\1" * (end - start)
+        own = (1 << span[1]) - (1 << span[0])
+        if not taken & own:
+            taken |= own
             kept.append(span)
     kept.sort()
     return kept

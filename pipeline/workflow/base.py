@@ -21,7 +21,7 @@ from pipeline.runtime.inventory import is_whole
 from pipeline.runtime.progress import say
 from pipeline.workflow import defaults
 
-REVISION = 18
+REVISION = 19
 """Raise this when a change to the code changes what any stage writes."""
 
 

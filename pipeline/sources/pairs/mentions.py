@@ -39,7 +39,7 @@ def find_mentions(text: str, terms: Mapping[str, Sequence[str]]) -> list[tuple[i
                 # Each wrong letter costs as much as three right ones gain.
                 ranked.append((len(key) * (4 * likeness - 300), -start, end, term))
     ranked.sort(reverse=True)
-    return without_overlaps([(-start, end, term) for _, start, end, term in ranked], len(text))
+    return without_overlaps([(-start, end, term) for _, start, end, term in ranked])
 
 
 def _phrases(

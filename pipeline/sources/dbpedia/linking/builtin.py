@@ -69,7 +69,7 @@ class BuiltinLinker:
             for length, is_near, _, entity, start in ranked
             if not _hides_neighbour(text, start, start + length, is_near, near)
         ]
-        links = without_overlaps([*item, *spans], len(text))
+        links = without_overlaps([*item, *spans])
         # In "die Hauptstadt Berlin", a capital beside a neighbour does not make a longer name.
         trusted = (
             item if self._capitals_mark_names else [*item, *(s for s in links if s[:2] in near)]

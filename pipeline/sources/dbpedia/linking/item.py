@@ -39,7 +39,7 @@ def find_item(text: str, label: str, aliases: Sequence[str], person: bool) -> li
         spans = sorted(found, key=lambda span: (span[0], -span[1]))[:1]
     if spans and person:
         spans += _spans(short.rpartition(" ")[2], text, text)
-    spans = without_overlaps(spans, len(text))
+    spans = without_overlaps(spans)
     return spans[:1] + [span for span in spans[1:] if stands_alone(text, *span)]
 
 

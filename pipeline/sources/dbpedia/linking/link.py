@@ -81,7 +81,7 @@ class ShardLinker:
                 *((s, e, numbers.get(k, -1), None if k in numbers else k) for s, e, k in answer),
             ]
             if any(span[2] == id_ for span in spans):
-                yield from ((id_, *span) for span in without_overlaps(spans, len(text)))
+                yield from ((id_, *span) for span in without_overlaps(spans))
             else:
                 self.dropped[id_] = "item_not_found"
 

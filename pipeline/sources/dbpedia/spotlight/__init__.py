@@ -69,4 +69,4 @@ def annotate(
 def _longest(annotations: list[Annotation], text: str) -> list[Annotation]:
     """Of two annotations that overlap, the longer stays, or else the earlier."""
     preferred = sorted(annotations, key=lambda a: (a.start - a.end, a.start))
-    return without_overlaps(preferred, len(text))
+    return without_overlaps(preferred)
