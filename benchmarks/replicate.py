@@ -8,8 +8,13 @@ common words alone, such as United_States, are shared by all copies and grow as 
 import random
 import re
 import shutil
+import subprocess
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from subprocess import PIPE
+from typing import IO
 
 from pipeline.sources.dbpedia.dumps.catalogue import locate
 from pipeline.sources.dbpedia.dumps.ntriples import unpacked
@@ -48,10 +53,19 @@ def replicate(sample: Path, out: Path, copies: int | None) -> None:
         if copies is None:
             repeated = _resize(repeated, articles, FULL_SIZE[name] - len(each))
         template = b"".join(repeated)
-        with (out / f"{name}_en.ttl").open("wb") as file:
+        with _compressing(out / f"{name}_en.ttl.bz2") as file:
             file.writelines(lines[name])
             for copy in range(1, copies or _full_copies(articles) + 1):
                 file.write(template.replace(_MARK, bytes([97 + copy % 26, 97 + copy // 26])))
+
+
+@contextmanager
+def _compressing(path: Path) -> Iterator[IO[bytes]]:
+    """By lbzip2 if it is there, which is several times quicker than bzip2."""
+    program = shutil.which("lbzip2") or "bzip2"
+    with path.open("wb") as out, subprocess.Popen([program], stdin=PIPE, stdout=out) as process:
+        assert process.stdin
+        yield process.stdin
 
 
 def _lines(path: Path) -> list[bytes]:

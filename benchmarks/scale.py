@@ -12,8 +12,9 @@ from pipeline.runtime.progress import size
 
 
 def measure(sample: Path, copies: int | None, folder: Path) -> float:
-    with ProcessPoolExecutor(1) as pool:  # so that the build has the memory back
-        pool.submit(replicate, sample, folder / "dumps", copies).result()
+    if not (folder / "dumps").exists():
+        with ProcessPoolExecutor(1) as pool:  # so that the build has the memory back
+            pool.submit(replicate, sample, folder / "dumps", copies).result()
     usage = watch_build(folder / "dumps", folder)
     manifest = Manifest.load(folder / "corpus")
     print(f"\n{f'{copies} times the sample' if copies else 'Full size'}: {usage.seconds:,.0f} s")
@@ -29,8 +30,8 @@ def measure(sample: Path, copies: int | None, folder: Path) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dumps", type=Path, required=True, help="the sample")
-    parser.add_argument("--full", action="store_true", help="DBpedia's size: needs 40 GB of disk")
-    parser.add_argument("--keep", type=Path, help="with --full, a new folder to build in and keep")
+    parser.add_argument("--full", action="store_true", help="DBpedia's size: needs 25 GB of disk")
+    parser.add_argument("--keep", type=Path, help="with --full, a folder to build in and keep")
     arguments = parser.parse_args()
     seconds = []
     for copies in [None] if arguments.full else [1, 10]:

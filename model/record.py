@@ -15,7 +15,8 @@ LOCK = "run.lock"
 LATEST = "latest.safetensors"
 """The checkpoint that training goes on from. Generation does without it."""
 TENSORBOARD = "tensorboard"
-
+SHARED = "examples"
+"""While several processes train, the folder of arrays that they share."""
 _BINARY = {".safetensors", ".parquet", ".npz", ".npy", ".model", ".bin"}
 """Files that can be damaged and still read without an error."""
 
@@ -72,7 +73,7 @@ class Record:
             path.as_posix(): sha256(folder / path) if path.suffix in _BINARY else None
             for path in found
             if path.name not in (RECORD, LOCK, LATEST) and path.suffix != PARTIAL
-            if TENSORBOARD not in path.parts
+            if TENSORBOARD not in path.parts and SHARED not in path.parts
         }
         return replace(self, files=files)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -25,6 +26,22 @@ class Examples(Batches):
         empty = Ragged.of(np.zeros(0, np.uint8), np.zeros(rows, int))
         return cls(
             {name: lists[name] for name in lists if name != TARGET}, lists.get(TARGET, empty)
+        )
+
+    def save(self, folder: Path) -> None:
+        for name, ragged in (self.sources | {TARGET: self.targets}).items():
+            (folder / name).mkdir(parents=True)
+            for part, array in ragged._asdict().items():
+                np.save(folder / name / part, array)
+
+    @classmethod
+    def mapped(cls, folder: Path) -> "Examples":
+        """What `save` wrote, in memory that the processes of one host share."""
+        return cls.of(
+            {
+                own.name: Ragged(*(np.load(own / f"{part}.npy", "r") for part in Ragged._fields))
+                for own in sorted(folder.iterdir())
+            }
         )
 
     @cached_property

@@ -1,11 +1,12 @@
 """The base of the neural systems: vocabularies, training, loading and generating."""
 
 import json
+import shutil
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from functools import partial
 from itertools import chain
@@ -23,9 +24,16 @@ from model.inputs.vocabulary import END, StandIn, Vocabulary, tuple_classes
 from model.neural.examples import Examples
 from model.neural.network import Network
 from model.neural.settings import PAPER_CORPORA, PRESETS, NeuralSettings
+from model.record import SHARED
 from model.system import Generation, Outcome, System, Word
 from model.training.checkpoint import BEST, load_weights
-from model.training.hardware import choose_device, keep_freed_memory, training_on
+from model.training.hardware import (
+    choose_device,
+    keep_freed_memory,
+    processes,
+    training_on,
+    wait_for_all,
+)
 from model.training.optimiser import Optimiser, TunedOptimiser
 from model.training.trainer import Trainer, initialise
 from pipeline.errors import TriplepointError
@@ -49,6 +57,8 @@ class NeuralSystem(System):
     presets: ClassVar[Mapping[str, NeuralSettings]] = PRESETS
     columns: ClassVar[Sequence[str]]
     """What `sources` and `targets` read. `triples.list.element.predicate` names one field."""
+    shares_examples: ClassVar[bool] = True
+    """False if training needs more of `prepare` than the vocabularies and the examples."""
 
     source_vocabulary: Vocabulary
     target_vocabulary: Vocabulary
@@ -128,23 +138,46 @@ class NeuralSystem(System):
         return training, Examples.of(self._streams(sample).numbered(*vocabularies, stand_in))
 
     def train(self, corpus: CorpusFolder) -> Outcome:
-        training, validation = self.prepare(corpus)
         shown = next(corpus.tables(held_out(corpus), INPUT_COLUMNS))
         shown = shown.take(sorted({0, len(shown) // 2}))
-        self.network = initialise(self.build_network, self.settings.training).to(self.hardware)
 
         def show() -> None:
             for generation in self.generate(shown, beam=4, seed=0, trace=False):
                 say("  " + "".join(filter(str.isprintable, generation.text)))
 
-        with training_on(self.hardware) as (rank, world):
+        with training_on(self.hardware) as (rank, world), self._prepared(corpus) as examples:
+            self.network = initialise(self.build_network, self.settings.training).to(self.hardware)
             if rank == 0:
-                self._save_vocabularies()
                 weights = sum(parameter.numel() for parameter in self.network.parameters())
                 where = f"{world} x {self.hardware.type}" if world > 1 else self.hardware
-                say(f"Training {weights:,} weights on {len(training):,} examples, on {where}.")
+                say(f"Training {weights:,} weights on {len(examples[0]):,} examples, on {where}.")
             trainer = Trainer(self.network, self.optimiser(), self.settings.training, self.hardware)
-            return self.fit(trainer, training, validation, show)
+            return self.fit(trainer, *examples, show)
+
+    @contextmanager
+    def _prepared(self, corpus: CorpusFolder) -> Iterator[tuple[Examples, Examples]]:
+        """Of several processes, the first reads the corpus, and all map its arrays from disk."""
+        rank, world = processes()
+        is_shared = world > 1 and self.shares_examples
+        if rank == 0 or not is_shared:
+            examples = self.prepare(corpus)
+        if rank == 0:
+            self._save_vocabularies()
+        if not is_shared:
+            yield examples
+            return
+        training, validation = (self.folder / SHARED / name for name in ("train", "validation"))
+        if rank == 0:
+            shutil.rmtree(self.folder / SHARED, ignore_errors=True)
+            examples[0].save(training)
+            examples[1].save(validation)
+            del examples
+        wait_for_all()
+        self._load_vocabularies()
+        yield Examples.mapped(training), Examples.mapped(validation)
+        wait_for_all()
+        if rank == 0:
+            shutil.rmtree(self.folder / SHARED, ignore_errors=True)
 
     def optimiser(self) -> Optimiser:
         """The optimiser of `self.network`, which is on its device by now."""
@@ -157,10 +190,7 @@ class NeuralSystem(System):
         return trainer.fit(training, lambda: trainer.loss(validation), self.folder, show)
 
     def load(self) -> None:
-        saved = json.loads((self.folder / VOCABULARIES).read_bytes())
-        self.source_vocabulary = Vocabulary(**saved["source"])
-        self.target_vocabulary = Vocabulary(**saved["target"])
-        self.longest = saved["longest"]
+        self._load_vocabularies()
         self.network = self.build_network()
         load_weights(self.folder / BEST, self.network)
         self.network.to(self.hardware).eval()
@@ -246,6 +276,12 @@ class NeuralSystem(System):
             return self.sources(rows) | {TARGET: self.targets(rows)}
 
         return Streams(_overlapped(lists, tables))
+
+    def _load_vocabularies(self) -> None:
+        saved = json.loads((self.folder / VOCABULARIES).read_bytes())
+        self.source_vocabulary = Vocabulary(**saved["source"])
+        self.target_vocabulary = Vocabulary(**saved["target"])
+        self.longest = saved["longest"]
 
     def _save_vocabularies(self) -> None:
         source, target = asdict(self.source_vocabulary), asdict(self.target_vocabulary)

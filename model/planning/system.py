@@ -30,8 +30,8 @@ from pipeline.runtime.files import replacing
 from pipeline.runtime.progress import Progress
 
 PLANNER, USAGE = "planner.json", "usage.json"
-MOST_ROWS = 100_000
-"""The planner and the check learn from at most so many rows, evenly spread over the corpus."""
+MOST_ROWS, FRAME_ROWS = 80_000, 5000
+"""The planner and the check learn from at most so many rows, and new frames from fewer."""
 FACTS_AT_ONCE = 5
 FACTS_ON_RETRY = 3
 
@@ -79,25 +79,25 @@ class PlannedSystem(System):
 
     def learn_to_plan(self, corpus: CorpusFolder) -> list[tuple[Description, list[Found]]]:
         """Write the planner's and the check's files. Gives the facts found in each text read."""
-        self.planner = Planner()
+        self.planner, rows = Planner(), spread_rows(corpus, "train", MOST_ROWS)
         if self.checks_frames:
-            some = spread_rows(corpus, "train", MOST_ROWS // 20)
+            some = _records(_every(rows, -(-len(rows) // FRAME_ROWS)))
             texts = ((row["summary"], describe(Input.of(row))) for row in some)
             self.planner = Planner(frames=learn_frames(texts))
-        rows = spread_rows(corpus, "train", MOST_ROWS)
-        found = [] if self.traits.complete_texts else list(map(self.facts_in, rows))
+        found = [] if self.traits.complete_texts else list(self.facts_in(rows))
         self.planner = replace(self.planner, tallies=count_mentions(found))
         self._save(PLANNER, asdict(self.planner))
         if not self.checks_frames:
-            self.usage = Usage.learn(
-                spread_rows(corpus, "train", MOST_ROWS), self.traits.complete_texts
-            )
+            self.usage = Usage.learn(_records(rows), self.traits.complete_texts)
             self._save(USAGE, asdict(self.usage))
         return found
 
-    def facts_in(self, row: dict[str, Any]) -> tuple[Description, list[Found]]:
-        description = describe(Input.of(row), learnt=self.planner.learnt)
-        return description, find_facts(row["summary"], description)
+    def facts_in(self, rows: pa.Table) -> Iterator[tuple[Description, list[Found]]]:
+        progress = Progress("Finding facts", len(rows), "examples")
+        for row in _records(rows.drop_columns("mentions")):
+            description = describe(Input.of(row), learnt=self.planner.learnt)
+            yield description, find_facts(row["summary"], description)
+            progress.advance(1)
 
     def load_plan(self) -> None:
         self.planner = Planner.load(self.folder / PLANNER)
@@ -210,14 +210,22 @@ def has_supported_text(traits: Traits) -> bool:
     return traits.language == "en" and not traits.complete_texts
 
 
-def spread_rows(corpus: CorpusFolder, split: str, most: int) -> Iterator[dict[str, Any]]:
+def spread_rows(corpus: CorpusFolder, split: str, most: int) -> pa.Table:
     """Up to about `most` rows, evenly spread over the split, with their texts and mentions."""
-    total = corpus.manifest.splits[split]
+    total, parts = corpus.manifest.splits[split], []
     progress = Progress(f"Reading {split}", total, "examples")
     for table in corpus.tables(split, [*INPUT_COLUMNS, "summary", "mentions"]):
-        for batch in table.take(np.arange(0, len(table), -(-total // most))).to_batches(2000):
-            yield from batch.to_pylist()
+        parts.append(_every(table, -(-total // most)))
         progress.advance(len(table))
+    return pa.concat_tables(parts)
+
+
+def _every(rows: pa.Table, stride: int) -> pa.Table:
+    return rows.take(np.arange(0, len(rows), stride))
+
+
+def _records(rows: pa.Table) -> Iterator[dict[str, Any]]:
+    return (row for batch in rows.to_batches(2000) for row in batch.to_pylist())
 
 
 def _connected(source: Input, numbers: set[int]) -> list[int]:

@@ -80,6 +80,11 @@ def in_any_process(*flags: bool) -> list[bool]:
     return [count > 0 for count in counts.tolist()]
 
 
+def wait_for_all() -> None:
+    """Until every process has called this."""
+    in_any_process(True)
+
+
 @contextmanager
 def training_on(device: torch.device) -> Iterator[tuple[int, int]]:
     """Prepare the process for training. Gives its rank and the number of processes."""

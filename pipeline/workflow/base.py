@@ -1,7 +1,6 @@
 """The two kinds of task: a stage, whose result is cached, and a goal, which users name."""
 
 import atexit
-import gc
 import multiprocessing
 import os
 import signal
@@ -18,6 +17,7 @@ import luigi
 from pipeline.errors import TriplepointError
 from pipeline.runtime import cache
 from pipeline.runtime.inventory import is_whole
+from pipeline.runtime.memory import collector_paused
 from pipeline.runtime.progress import say
 from pipeline.workflow import defaults
 
@@ -68,12 +68,8 @@ class Stage(Task):
         return is_whole(self.folder)
 
     def run(self) -> None:
-        # Stages make millions of small tuples and no cycles: collecting is wasted time.
-        gc.disable()
-        try:
+        with collector_paused():
             cache.make(self.folder, self.write)
-        finally:
-            gc.enable()
 
 
 def with_requirements(tasks: Any) -> list[luigi.Task]:

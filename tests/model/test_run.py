@@ -207,7 +207,8 @@ def test_two_processes_under_torchrun_learn_as_one_does(corpus, tmp_path, comman
     assert "2 x cpu" in done.stderr and done.stdout.count("validation loss") == 1
     one = train_tiny(corpus, tmp_path / "one", system=None, **settings)
     two = Record.load(tmp_path / "two")
-    assert one.system == two.system == "grounded"
+    assert one.system == two.system == "grounded" and one.files.keys() == two.files.keys()
+    assert not (tmp_path / "two" / "examples").exists()
     assert two.finished and two.validation_loss == pytest.approx(one.validation_loss, rel=0.002)
 
 

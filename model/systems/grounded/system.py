@@ -38,6 +38,7 @@ from pipeline.format.corpus import CorpusFolder, Manifest, table_of_inputs
 from pipeline.format.input import INPUT_COLUMNS, Input
 from pipeline.format.slots import InputTriple, Lexicon
 from pipeline.format.tokens import ITEM, NUMBER, YEAR, slot_token, token_text
+from pipeline.runtime.memory import collector_paused
 
 _YEAR = re.compile(r"\d{4}")
 _COUNTS = "two three four five six seven eight nine ten eleven twelve"
@@ -82,7 +83,7 @@ class Grounded(PlannedSystem, NeuralSystem):
             return
         texts: Iterable[tuple[Description, list[Found]]] = self._training_facts
         if split != "train":
-            texts = map(self.facts_in, spread_rows(corpus, split, MOST_ROWS // 10))
+            texts = self.facts_in(spread_rows(corpus, split, MOST_ROWS // 20))
         q, most = self.lexicon.q, min(FACTS_AT_ONCE, self.lexicon.e_max)
         pairs = [pair for text in texts for pair in framing.examples(*text, q, most)]
         if not pairs and split != "train":
@@ -143,6 +144,7 @@ class Grounded(PlannedSystem, NeuralSystem):
         names, predicates = not self.lexicon.paper, self.settings.architecture.copy_predicates
         return targets.rewritten(rows, self.lexicon.q, names=names, predicates=predicates)
 
+    @collector_paused()
     def prepare(self, corpus: CorpusFolder) -> tuple[Examples, Examples]:
         self._training_facts = self.learn_to_plan(corpus)
         training, validation = super().prepare(corpus)

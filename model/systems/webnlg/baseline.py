@@ -44,6 +44,7 @@ class WebNLGBaseline(NeuralSystem):
         ),
     }
     columns = ("item", "label", "triples", "slots", "labels", "summary")
+    shares_examples = False
 
     settings: PaperSettings
 

@@ -27,6 +27,7 @@ SMALL = DEFAULT.changed(
 
 class TranslatingSystem(NeuralSystem):
     columns = TRAINING_COLUMNS
+    shares_examples = False
 
     settings: PaperSettings
 

@@ -72,7 +72,7 @@ class ShardLinker:
         articles = [(self.items[id_][0], text) for id_, text in self.texts.items()]
         answers = annotate(articles, spotlight, store)
         numbers = self.graph.number({a.entity for answer in answers for a in answer or ()})
-        for (id_, text), answer in zip(self.texts.items(), answers, strict=True):
+        for id_, answer in zip(self.texts, answers, strict=True):
             if answer is None:
                 self.dropped[id_] = "rejected_by_spotlight"
                 continue
