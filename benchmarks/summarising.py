@@ -7,6 +7,7 @@ holds every tenth subject. rdflib, which only loads the file, is timed on the sm
 import argparse
 import bz2
 import resource
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -62,6 +63,7 @@ def main() -> None:
     parser.add_argument("dumps", type=Path)
     parser.add_argument("--run", default="plain")
     parser.add_argument("--steps", type=int, nargs="+", default=[10, 1])
+    parser.add_argument("--peer", help="another command to time on the smaller graph's file")
     arguments = parser.parse_args()
     summarise = [sys.executable, "-m", "triplepoint", "summarise", arguments.run]
     with tempfile.TemporaryDirectory() as folder:
@@ -84,6 +86,10 @@ def main() -> None:
                 print(
                     f"    rdflib's load: {seconds:.1f} s, {cpu:.1f} s of CPU, {memory / 1e6:.0f} MB"
                 )
+                if arguments.peer:
+                    seconds, _, memory = watch([*shlex.split(arguments.peer), str(graph)], out)
+                    count = out.read_bytes().count(b"\n")
+                    print(f"    the peer: {count:,} in {seconds:.1f} s, {memory / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":
