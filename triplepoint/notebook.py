@@ -19,7 +19,6 @@ TASKS = {
     "full": "BuildFullCorpus",
     "biographies": "BuildBiographiesCorpus",
     "webnlg": "BuildWebNLGCorpus",
-    "split": "BuildSplitCorpus",
 }
 
 _ERROR = re.compile(r"ERROR: (?:\[pid.*)?|luigi: error: |__main__.py: error: ")

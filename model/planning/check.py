@@ -44,15 +44,15 @@ def framed_sentences(request: Request, candidate: Generation | Framed) -> list[P
     """What the candidate says of the request's facts, each once and in a frame of its own relation.
 
     The sentences are realised anew from those phrases, so no other word of the model's is printed.
+    A fact that the model worded otherwise keeps its place, and gets its plainest frame.
     """
     subject, facts = request.description
     if isinstance(candidate, Generation):
-        found = [each for each in find_facts(candidate.text, request.description) if each.is_framed]
         # A list is said whole, even if the model stopped short.
         whole = {number: fact for fact in facts for number in fact.triples}
         found = [
             f._replace(phrase=f.phrase._replace(fact=whole[f.phrase.fact.triples[0]]))
-            for f in found
+            for f in find_facts(candidate.text, request.description)
         ]
         candidate = Framed(
             sentences_of(request.description, found, request.opens) if found else [], {}

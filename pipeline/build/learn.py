@@ -78,8 +78,10 @@ def count_shard(shard: Articles, paper: bool, language: str, out: Path) -> None:
     said: Counter = Counter()
     kept = [article for article in shard.articles if not article.dropped]
     training = [article for article in kept if article.split == "train"]
-    for article in training[:: 1 + len(training) // MEASURED_ARTICLES]:
-        said.update(count_said(article, shard.entities, language))
+    stride = 1 + len(training) // MEASURED_ARTICLES
+    for article in training[::stride]:
+        counts = count_said(article, shard.entities, language)
+        said.update({name: stride * count for name, count in counts.items()})
     for article in training:
         item, text = article.item, article.summary
         triples = prepare(article.triples, paper)

@@ -7,6 +7,7 @@ from pipeline.english import frames, kinds
 from pipeline.english.facts import Fact
 from pipeline.english.frames import Frame
 from pipeline.english.subject import Subject
+from pipeline.english.values import CONTINENT
 
 MOST_PHRASES, MOST_VALUES = 3, 7
 """In one sentence, not counting brackets and the words before the class's noun."""
@@ -63,7 +64,7 @@ def _opening(subject: Subject, phrases: list[Phrase]) -> list[Phrase]:
     bare = [phrase for phrase in rest if phrase.frame.is_bare]
     is_nested = len(bare) == 2 and all(phrase.frame.reduced == ("in",) for phrase in bare)
     # Only places follow each other: "in the Alps, in Tyrol, Austria".
-    reduced = sorted(bare, key=lambda phrase: phrase.frame.is_chain) if is_nested else bare[:1]
+    reduced = sorted(bare, key=_extent) if is_nested else bare[:1]
     reduced += [p for p in rest if p.frame.reduced and not p.frame.is_bare]
     if sum(not phrase.frame.is_bare for phrase in reduced) > 1:  # not "built by Roe and with a"
         reduced = [p for p in reduced if p.frame.reduced[0] != "with"]
@@ -76,6 +77,10 @@ def _opening(subject: Subject, phrases: list[Phrase]) -> list[Phrase]:
         verbs = []
     after = [Phrase(fact, frame, True) for fact, frame, _ in reduced] + verbs
     return [*before.values(), *_within_limits(after)]
+
+
+def _extent(phrase: Phrase) -> tuple[bool, bool]:
+    return phrase.fact.values[0].shape.level == CONTINENT, phrase.frame.is_chain
 
 
 def _in_brackets(phrase: Phrase) -> Phrase:

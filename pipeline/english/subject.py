@@ -109,7 +109,14 @@ def nouns_of(
     jobs = list(filter(_is_job, [*by_role["occupation"], *fields]))
     if jobs and sort in (kinds.PERSON, kinds.NONE):
         distinct = {kinds.head_word(job.text): job for job in reversed(jobs)}
-        return [job for job in jobs if job in distinct.values()][:MOST_NOUNS], kinds.PERSON
+        return (
+            [  # "film actor" states "actor" too
+                job.stating(*(v for v in jobs if job.text.endswith(f" {v.text}")))
+                for job in jobs
+                if job in distinct.values()
+            ][:MOST_NOUNS],
+            kinds.PERSON,
+        )
     offered = [*by_role["type"], *(by_role["genre"] if noun == "book" else ())]
     if not noun or noun in _VAGUE:
         offered += [value for value in by_role["description"] if _DESCRIPTION.fullmatch(value.text)]

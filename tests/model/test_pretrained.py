@@ -152,6 +152,8 @@ def test_a_clause_may_relate_only_what_a_triple_relates(text, is_wrong):
         (":narrator Ur", "Oz is narrated by Ur.", "be narrated by {}"),
         (":torque '11'", "Oz has a torque of 11.", "has a torque of {}"),
         (":interactingDrug Ur", "Oz interacts with the drug Ur.", "interacts with the drug {}"),
+        (":voiceActor Ur", "Oz is voiced by Ur.", "be voiced by {}"),
+        (":artDirector Ur", "Oz is directed by Ur.", None),
         (":character Ur", "Oz is a character of Ur.", None),
         (":narrator Ur", "Ur is narrated by Oz.", None),
         (":narrator Ur", "Oz is not narrated by Ur.", None),

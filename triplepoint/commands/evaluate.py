@@ -37,7 +37,7 @@ def evaluate(
     check: Annotated[
         bool, typer.Option("--check", help="Add the fact checker's scores, which take a while.")
     ] = False,
-    beam: Annotated[int, typer.Option(min=1, max=100, help="The beam's width.")] = 8,
+    beam: Annotated[int, typer.Option(min=1, help="The beam's width.")] = 8,
     device: Device = "auto",
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
 ) -> None:

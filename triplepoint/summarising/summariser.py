@@ -117,9 +117,9 @@ def stream(
         progress = Progress("Summarise", opened.size, "entities")
         job = opened.store, options, render
         make = partial(_Job.with_own_run, run.path, run.record.traits.language, *job)
-        tasks, workers = enumerate(opened.batches), min(workers, _most_workers())
+        workers = min(workers, _most_workers())
         for done, any_text, part in map_in_order(
-            _Job(run, *job), tasks, workers, _FEWEST_BATCHES, make
+            _Job(run, *job), opened.batches, workers, _FEWEST_BATCHES, make
         ):
             report.update(part)
             has_text |= any_text
@@ -146,13 +146,10 @@ class _Job:
     def with_own_run(cls, path: Path, language: str, *rest: Any) -> "_Job":
         return cls(load_run(path, "cpu", language), *rest)
 
-    def __call__(self, task: tuple[int, Any]) -> tuple[list[Any], bool, Report]:
-        number, batch = task
+    def __call__(self, batch: Any) -> tuple[list[Any], bool, Report]:
         report = Report()
         descriptions = self.describer.describe(batch, report)
-        # With one seed, a system that draws at random would draw alike in each batch.
-        options = replace(self.options, seed=self.options.seed + number)
-        summaries = writer.write(self.describer.run, descriptions, options, report)
+        summaries = writer.write(self.describer.run, descriptions, self.options, report)
         if self.has_graph:  # The lines of any other source must stay in step with its inputs.
             summaries = [summary for summary in summaries if summary.text]
         done = list(map(self.render, summaries)) if self.render else summaries

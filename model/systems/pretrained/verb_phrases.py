@@ -46,6 +46,8 @@ def _keeps_direction(phrase: Sequence[str], fact: Fact) -> bool:
     predicate = fact.relation.name
     words = [word for word in predicate.split() if word not in FUNCTION_WORDS | _COUNTS]
     text = " ".join(phrase)
+    if words[1:] and _AGENT.fullmatch(words[-1]):  # a `voice actor`
+        return bool(re.fullmatch(rf"(?:is|was) {re.escape(words[0])}e?d by", text))
     if not words or any(word[:STEM] not in text for word in words):
         return False
     if re.fullmatch(rf"has an? {re.escape(predicate)} of", text):

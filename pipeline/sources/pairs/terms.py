@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pipeline.format.literals import LONGEST_STRING, YES_OR_NO
+from pipeline.format.predicates import takes_years
 from pipeline.format.slots import Entity, Triple
 from pipeline.languages import ENGLISH, locale
 from pipeline.names import DBO, DBR, XSD, expand, resource, spelt_out, title
@@ -89,6 +90,8 @@ def _object(term: str, property_: str, webnlg: bool, language: str) -> tuple[str
 
 def _may_be_no_amount(digits: str, property_: str, language: str) -> bool:
     """Whether it may be a year or a code, or, as 5.250 in German, either of two amounts."""
+    if takes_years(property_) and len(digits) == 4:
+        return False  # it is a year, and is read as one
     if _YEAR_OR_CODE.fullmatch(digits) or _TAKES_CODES.search(spelt_out(title(property_)).lower()):
         return True
     return (
