@@ -22,6 +22,7 @@ from model.planning.wordings import learn_frames
 from model.system import Facts, Generation, System
 from pipeline.english.extract import Found, find_facts
 from pipeline.english.facts import Description, Fact, describe
+from pipeline.english.values import Value
 from pipeline.format.corpus import CorpusFolder
 from pipeline.format.input import INPUT_COLUMNS, Input
 from pipeline.format.slots import InputTriple
@@ -193,8 +194,8 @@ class PlannedSystem(System):
         elif self.checks_frames:
             passages += plain(own, opens=False)
         else:
-            if source.type and self.traits.language == "en" and not _has_noun(passages, own):
-                passages[:0] = plain(Description(own.subject, []), opens=True)
+            if nouns := _unsaid_nouns(passages, own.subject.nouns, self.traits.language):
+                passages[:0] = plain(Description(own.subject._replace(nouns=nouns), []), opens=True)
             # In a chain, a pronoun could stand for whichever subject the last sentence had.
             is_chain = any(triple.subject != source.item for triple in source.triples)
             passages += plain(Description(own.subject._replace(nouns=()), own.facts), is_chain)
@@ -247,10 +248,15 @@ def _unsaid(description: Description, said: frozenset[int]) -> Description:
     return Description(description.subject, [fact.only(some) for fact, some in left if some])
 
 
-def _has_noun(passages: list[Passage], description: Description) -> bool:
-    """Whether the sentences say what kind of thing their subject is."""
+def _unsaid_nouns(
+    passages: list[Passage], nouns: Sequence[Value], language: str
+) -> tuple[Value, ...]:
+    """What kinds of thing the subject is, that the sentences leave out. Any will do for a class."""
     text = " ".join(word.text for passage in passages for word in passage.words).lower()
-    return any(noun.text.lower() in text for noun in description.subject.nouns)
+    absent = [noun for noun in nouns if noun.text.lower() not in text]
+    lacks_class = language == "en" and len(absent) == len(nouns)
+    said = _said(passages)
+    return tuple(n for n in absent if (said.isdisjoint(n.triples) if n.triples else lacks_class))
 
 
 def _in_groups(items: list[Any], size: int) -> list[list[Any]]:

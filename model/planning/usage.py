@@ -28,6 +28,8 @@ ITERATIONS = 5
 LEAST_SHARE = 0.02
 """Of a word's uses, for it to belong to a key. A mark or a cue needs more."""
 MARK_SHARE, CUE_SHARE = 0.1, 0.3
+TELLING = 0.6
+"""Of a predicate's texts with a cue, so many have its value: "priced" tells no price."""
 NEAR_CERTAIN = 0.6
 """Where texts say more than their triples, a word must be in this share of a key's texts,
 or in `COMMON` of all."""
@@ -60,12 +62,13 @@ class Usage:
     @classmethod
     def learn(cls, rows: Iterable[dict[str, Any]], complete_texts: bool) -> "Usage":
         """From a corpus's rows, with their `summary` and `mentions`."""
-        texts, pairs = [], []
+        texts, pairs, flags = [], [], set()
         for row in rows:
             source, named = Input.of(row), {mention["entity"] for mention in row["mentions"]}
             keys = {GENERAL, source.type or GENERAL}
             for triple in source.triples:
                 predicate, pair = keys_of(source, triple)
+                flags |= {pair} if triple.object_token == "<true>" else set()
                 if triple.object in named or complete_texts:
                     keys |= {predicate} if triple.object in named else {predicate, pair}
             texts.append((sorted(keys), _unaligned_words(row)))
@@ -81,7 +84,7 @@ class Usage:
                 for keys, words in texts
             ]
         )
-        cues = _cues(counts, {pair: seen[pair] for pair in reworded})
+        cues = _cues(counts, {pair: seen[pair] for pair in reworded}, _telling(texts, pairs), flags)
         return cls(_aligned_words(counts, seen), cues, _marks(texts, pairs, counts))
 
     @classmethod
@@ -141,18 +144,38 @@ def _aligned_words(counts: Counts, seen: Counter[str]) -> Words:
     )
 
 
-def _cues(counts: Counts, reworded: dict[str, int]) -> Words:
-    """A value's own words, and if few of its texts have one, as for `yes`, the predicate's."""
+def _cues(
+    counts: Counts, reworded: dict[str, int], telling: set[tuple[str, str]], flags: set[str]
+) -> Words:
+    """A value's own words. One of the `flags`, a `yes`, is said by its predicate's."""
     totals = _totals(counts)
     own = _grouped(link for link, count in counts.items() if count >= CUE_SHARE * totals[link[1]])
     cues = {}
     for pair, texts in reworded.items():
-        least = max(3, LEAST_SHARE * texts)
-        cues[pair] = frozenset(w for w in own.get(pair, ()) if counts[pair, w] >= least)
-        if sum(counts[pair, word] for word in cues[pair]) < texts / 2:
-            predicate = pair.partition("\t")[0]
-            cues[pair] |= {w for w in own.get(predicate, ()) if counts[predicate, w] >= least}
+        keys = (pair, pair.partition("\t")[0]) if pair in flags else (pair,)
+        cues[pair] = frozenset(
+            word
+            for key in keys
+            for word in own.get(key, ())
+            if counts[key, word] >= max(3, LEAST_SHARE * texts)
+            and (key != pair or (pair, word) in telling)
+        )
     return cues
+
+
+def _telling(texts: Texts, pairs: list[list[str]]) -> set[tuple[str, str]]:
+    """Each value with the words that tell it from its predicate's other values."""
+    together = Counter(
+        (key, word)
+        for (_, words), some in zip(texts, pairs, strict=True)
+        for key in {*some, *(pair.partition("\t")[0] for pair in some)}
+        for word in words
+    )
+    return {
+        (key, word)
+        for (key, word), count in together.items()
+        if count >= TELLING * together[key.partition("\t")[0], word]
+    }
 
 
 def _marks(texts: Texts, pairs: list[list[str]], counts: Counts) -> Words:

@@ -49,10 +49,10 @@ def test_a_sound_candidate_is_printed():
     assert (generation.text, generation.said, generation.fallbacks) == (text, [1, 2, 3], 0)
 
 
-def test_values_in_the_wrong_roles_give_way_to_the_next_candidate():
+def test_values_in_the_wrong_roles_get_their_own_frames():
     swapped = "Low Water is a Norwegian film directed by Al Roe and starring Odo Fair."
-    right = "Low Water is a Norwegian film starring Al Roe. It was directed by Odo Fair."
-    assert written(FILM, swapped, right).text == right
+    right = "Low Water is a Norwegian film directed by Odo Fair. It stars Al Roe."
+    assert written(FILM, swapped).text == right
 
 
 def test_an_invention_is_never_printed_and_plain_says_the_rest():
@@ -133,6 +133,22 @@ def test_what_a_long_text_left_out_is_asked_for_again(usage):
     texts = "Ash belongs to Bo.", "It was designed by Cy."
     generation = written(hall, *texts, traits=WEBNLG_2017, usage=usage)
     assert (generation.text, generation.fallbacks) == (" ".join(texts), 0)
+
+
+def test_a_predicate_s_word_does_not_say_a_value_that_texts_often_reword():
+    pairs = [("ingredient Shrimp", f"Elm has the ingredient {x}.") for x in ("prawns", "shellfish")]
+    pairs += [(f"ingredient {x}", f"Elm has the ingredient {x}.") for x in ("Rice", "Oil", "Salt")]
+    learnt = Usage.learn([row(source("Elm", None, a), b) for a, b in pairs] * 20, True)
+    dish = source("Ash", None, "ingredient Rice; ingredient Shrimp")
+    for said, fallbacks in (("Rice", 1), ("Rice and prawns", 0)):
+        text = f"Ash has the ingredient {said}."
+        assert written(dish, text, traits=WEBNLG_2017, usage=learnt).fallbacks == fallbacks
+
+
+def test_a_kind_that_the_text_leaves_out_is_said_first(usage):
+    inn = source("Ash", None, ":eatType 'pub'; owner Bo")
+    generation = written(inn, "Ash belongs to Bo.", traits=WEBNLG_2017, usage=usage)
+    assert (generation.text, generation.said) == ("Ash is a pub. Ash belongs to Bo.", [1, 2])
 
 
 def test_another_language_falls_back_to_the_graph_s_own_labels():
