@@ -125,7 +125,8 @@ def class_noun(label: str) -> str | None:
         return None
     # A label with spaces was written for people, and its capitals may be meant.
     is_phrase = " " in label and not label.istitle()
-    noun = label[0].lower() + label[1:] if is_phrase and label[1].islower() else label
+    is_name = label[1:2].isupper() or label.partition(" ")[2][:1].isupper()  # "Star Trek film"
+    noun = label[0].lower() + label[1:] if is_phrase and not is_name else label
     # Wikidata's "state capital in Germany" and "colonial colleges"
     words = _WHERE.sub("", noun).split() if is_phrase else label_words(label)
     words[-1] = words[-1][:-1] if words[-1][-1] == "s" and words[-1][:-1] in _SORTS else words[-1]

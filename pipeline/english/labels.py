@@ -39,6 +39,10 @@ _UNITS = word_set(
     "kilometres kilometers miles feet inches grams kilograms tonnes pounds litres liters mm cm km "
     "kg mg ms percent"
 )
+_TIMES = re.compile(r"(?:ing|office|business) (?:hours|days)$")
+_ALLOWING = {"allowed": "allow", "permitted": "permit", "accepted": "accept", "required": "require"}
+COUNTING = ("number of ", "num of ", "num ")
+"""How the label of a count starts."""
 
 
 def split_unit(words: list[str]) -> tuple[list[str], str]:
@@ -46,7 +50,7 @@ def split_unit(words: list[str]) -> tuple[list[str], str]:
     unit = words[-1].strip("()")
     rest = words[:-2] if words[-2:-1] in (["in"], ["(in"]) else words[:-1]
     is_unit = unit in _UNITS and rest and rest[-1] not in PREPOSITIONS
-    return (rest, unit) if is_unit else (words, "")
+    return (rest, unit) if is_unit and not _TIMES.search(" ".join(words)) else (words, "")
 
 
 def frames_from_label(words: list[str]) -> list[str]:
@@ -69,6 +73,9 @@ def _for_flags(words: list[str]) -> list[str]:
         pair = label, f"does not {base_form(first)} {rest}"
     elif first in _MODALS and rest:
         pair = label, f"{first} not {rest}".replace("can not", "cannot")
+    elif (verb := _ALLOWING.get(words[-1])) and rest:
+        what = " ".join(words[:-1])
+        pair = f"{verb}s {what}", f"does not {verb} {what}"
     elif _is_participle(words[-1]) and rest:
         pair = f"has {label}", f"does not have {label}"
     elif _is_participle(first) or _ADJECTIVE.search(words[-1]):
@@ -88,8 +95,11 @@ def _clauses(words: list[str]) -> list[str]:
         return _with_preposition(words)
     if first in _VERBS and not words[2:]:
         return [f"{first} the {rest} {{title}}" if rest else f"{first} {{}}"]
-    if is_plural(words[-1]) and (not rest or label.startswith("number of ")):
-        return [f"has {{number}} {label.removeprefix('number of ')}"]
+    counting = next(filter(label.startswith, COUNTING), "")
+    if is_plural(words[-1]) and (not rest or counting):
+        return [f"has {{number}} {label.removeprefix(counting)}"]
+    if first.endswith(("able", "ible")) and len(words) == 3 and words[1] in ("for", "on", "in"):
+        return [f"be {first} {words[1]} {{}}"]  # "suitable for diet"
     if not (_is_participle(first) or first in _PAST_TENSES):
         return []
     dated = f"{'' if first in _INTRANSITIVE else 'was '}{label} on {{date}}"

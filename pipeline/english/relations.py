@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pipeline.english import kinds, values
 from pipeline.english.frames import Frame, frame
-from pipeline.english.labels import frames_from_label, split_unit
+from pipeline.english.labels import COUNTING, frames_from_label, split_unit
 from pipeline.english.words import label_words
 from pipeline.format.predicates import takes_common_nouns
 from pipeline.names import DBO
@@ -130,7 +130,7 @@ def relation(predicate: str, label: str, sort: str, noun: str = "") -> Relation 
     ]
     if not fitting:
         options = frozenset(["minor"] if _DETAIL.fullmatch(key) else [])
-        unit = values.CODE if options else unit or values.COUNT * key.startswith("number of ")
+        unit = values.CODE if options else unit or values.COUNT * key.startswith(COUNTING)
         return Relation(key, own, _lexicon()[2], options, unit, is_listed=False)
     listed = max(fitting, key=lambda each: (noun in each.sorts, bool(each.sorts))).relation
     # DBpedia's ontology fixes the units. Another graph's `height` may be in any.
@@ -171,9 +171,8 @@ def pairings() -> list[Pairing]:
 
 @cache
 def _without_unit(listed: Relation) -> Relation:
-    return (
-        listed if listed.unit in (values.COUNT, values.CODE) else replace(listed, unit=values.COUNT)
-    )
+    is_measured = listed.unit not in ("", values.COUNT, values.CODE)
+    return replace(listed, unit=values.COUNT) if is_measured else listed
 
 
 @cache
@@ -195,7 +194,8 @@ def _lexicon() -> tuple[dict[str, list[_Entry]], list[Pairing], int]:
             "successive",
             "retired",
         }
-        unit = "".join(set(notes.split()) - options).replace("_", " ") or values.COUNT
+        unit = "".join(set(notes.split()) - options).replace("_", " ")
+        unit = unit or ("" if frames[0].placeholder == "date" else values.COUNT)
         if pair := _PAIRING.fullmatch(labels):
             pairs.append(Pairing(pair[1], pair[2], pair[3], Relation(labels, frames, rank)))
             continue

@@ -24,7 +24,7 @@ ByRole = Mapping[str, Sequence[Value]]
 _ROLES = {
     **dict.fromkeys(("type", "instance of", "settlement type", "eat type"), "type"),
     **dict.fromkeys(("genre", "literary genre"), "genre"),
-    **dict.fromkeys(("occupation", "profession"), "occupation"),
+    **dict.fromkeys(("occupation", "has occupation", "profession", "job title"), "occupation"),
     "field": "field",
     **dict.fromkeys(("description", "short description"), "description"),
     **dict.fromkeys(("gender", "sex or gender", "sex"), "gender"),

@@ -187,7 +187,9 @@ def _name(label: str, name: str, noun: str | None, common: bool) -> Value | None
     adjective = DEMONYMS.get(label) or _ADJECTIVES.get(name, "")
     adjective = adjective or (name.removesuffix(" people") if name.endswith(" people") else "")
     words = name.lower().partition(", ")[0].split()
-    level = _level(label, words, word) if sort in (kinds.PLACE, kinds.NONE) else 0
+    # Wikidata's class for a country may be no place's: "Commonwealth realm".
+    is_place = sort in (kinds.PLACE, kinds.NONE) or (sort == kinds.OTHER and label in DEMONYMS)
+    level = _level(label, words, word) if is_place else 0
     short = name.partition(", ")[0] if level else ""
     forms = tuple(filter(None, dict.fromkeys([text, name, short, modifier, adjective])))
     is_venue = word in kinds.VENUES or not kinds.VENUES.isdisjoint(words)

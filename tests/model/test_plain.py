@@ -127,6 +127,18 @@ CASES = {
         "Elm FC is a football club. It plays at Elm Park and has played in the Elm League and "
         "the Ash League.",
     ),
+    "a country whose class is no place's": (
+        ("Pete Roe", "Person", ":nationality New Zealand:CommonwealthRealm"),
+        "Pete Roe is from New Zealand.",
+    ),
+    "a job title": (
+        ("Ida Holm", "Person", ":jobTitle 'Marine biologist'"),
+        "Ida Holm is a marine biologist.",
+    ),
+    "a year as a string, a permission and a count": (
+        ("Elm", "Hotel", ":foundingDate '2007'; :petsAllowed false; :numRooms 1200"),
+        "Elm is a hotel. It was founded in 2007. It does not allow pets. It has 1,200 rooms.",
+    ),
     "page metadata": (
         ("Elm", "Fern", "thumbnail Elm.jpg; wikiPageID 77; wikiPageWikiLink Ash; abstract 'Hi'"),
         "Elm is a fern.",

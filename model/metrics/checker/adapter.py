@@ -29,5 +29,5 @@ def adapt(model: nn.Module, path: Path = ADAPTER) -> bool:
         for layer in {name.rpartition(".")[0] for name in factors.keys()}:  # noqa: SIM118
             weight = model.get_parameter(f"{layer}.weight")
             up, down = (factors.get_tensor(f"{layer}.{side}").to(weight) for side in ("up", "down"))
-            weight += up @ down
+            weight.add_(up @ down)
     return True
