@@ -163,12 +163,12 @@ class NeuralSystem(System):
             examples = self.prepare(corpus)
         if rank == 0:
             self._save_vocabularies()
+            shutil.rmtree(self.folder / SHARED, ignore_errors=True)  # of a stopped training
         if not is_shared:
             yield examples
             return
         training, validation = (self.folder / SHARED / name for name in ("train", "validation"))
         if rank == 0:
-            shutil.rmtree(self.folder / SHARED, ignore_errors=True)
             examples[0].save(training)
             examples[1].save(validation)
             del examples

@@ -29,6 +29,7 @@ from pipeline.format.slots import InputTriple
 from pipeline.format.traits import Traits
 from pipeline.runtime.files import replacing
 from pipeline.runtime.progress import Progress
+from pipeline.text.phrases import occurrences
 
 PLANNER, USAGE = "planner.json", "usage.json"
 MOST_ROWS, FRAME_ROWS = 80_000, 5000
@@ -115,9 +116,10 @@ class PlannedSystem(System):
         requests = [self._requests(s, plan, facts) for s, plan in zip(sources, plans, strict=True)]
         written = self._written(requests, beam, seed, trace)
         if not self.checks_frames:
-            again = self._written(list(map(self._retries, requests, written)), beam, seed, trace)
-            written = list(map(add, written, again))
-        passages = map(self._completed, sources, plans, written)
+            retries = list(map(self._retries, requests, written))
+            written = list(map(add, written, self._written(retries, beam, seed, trace)))
+            requests = list(map(add, requests, retries))
+        passages = map(self._completed, sources, plans, requests, written)
         return [generation_of(some, self.traits.language) for some in passages]
 
     def _written(
@@ -131,6 +133,7 @@ class PlannedSystem(System):
     def _retries(self, requests: list[Request], written: list[list[Passage]]) -> list[Request]:
         """What failed in a long text is asked for again, a few facts of one subject at a time."""
         retries: list[Request] = []
+        opens = not _passages(requests, written, opening=True)
         for request, passages in zip(requests, written, strict=True):
             source, by_subject = request.source, defaultdict[str, list[int]](list)
             by_subject[source.item] = []  # it comes first
@@ -139,7 +142,7 @@ class PlannedSystem(System):
             for subject, numbers in by_subject.items():
                 if subject == source.item or self.words_other_subjects:
                     groups = _in_groups(numbers, FACTS_ON_RETRY)
-                    retries += [replace(request, numbers=tuple(g), opens=False) for g in groups]
+                    retries += [replace(request, numbers=tuple(g), opens=opens) for g in groups]
         return [retry for retry in retries if all(retry.numbers != r.numbers for r in requests)]
 
     def _plan(self, source: Input, facts: Facts) -> list[Description]:
@@ -183,13 +186,18 @@ class PlannedSystem(System):
         return best
 
     def _completed(
-        self, source: Input, plan: list[Description], written: list[list[Passage]]
+        self,
+        source: Input,
+        plan: list[Description],
+        requests: list[Request],
+        written: list[list[Passage]],
     ) -> list[Passage]:
         """The checked sentences, and `plain`'s for every planned fact that they leave out."""
         plain = partial(plain_passages, source, language=self.traits.language)
-        passages = [passage for some in written for passage in some]
+        opening = _passages(requests, written, opening=True)
+        passages = opening + _passages(requests, written, opening=False)
         own, *others = (_unsaid(description, _said(passages)) for description in plan)
-        if not (any(written) if self.usage and not source.type else written and written[0]):
+        if not opening:
             passages[:0] = plain(own, opens=True)
         elif self.checks_frames:
             passages += plain(own, opens=False)
@@ -239,6 +247,14 @@ def _connected(source: Input, numbers: set[int]) -> list[int]:
     return sorted(linked)
 
 
+def _passages(
+    requests: list[Request], written: list[list[Passage]], opening: bool
+) -> list[Passage]:
+    """Those that can open a text, since they name their subject, or else all the others."""
+    answers = zip(requests, written, strict=True)
+    return [passage for request, some in answers if request.opens == opening for passage in some]
+
+
 def _said(passages: list[Passage]) -> frozenset[int]:
     return frozenset().union(*(passage.said for passage in passages))
 
@@ -253,7 +269,7 @@ def _unsaid_nouns(
 ) -> tuple[Value, ...]:
     """What kinds of thing the subject is, that the sentences leave out. Any will do for a class."""
     text = " ".join(word.text for passage in passages for word in passage.words).lower()
-    absent = [noun for noun in nouns if noun.text.lower() not in text]
+    absent = [noun for noun in nouns if not occurrences(noun.text.lower(), text)]
     lacks_class = language == "en" and len(absent) == len(nouns)
     said = _said(passages)
     return tuple(n for n in absent if (said.isdisjoint(n.triples) if n.triples else lacks_class))

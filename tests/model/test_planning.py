@@ -146,9 +146,14 @@ def test_a_predicate_s_word_does_not_say_a_value_that_texts_often_reword():
 
 
 def test_a_kind_that_the_text_leaves_out_is_said_first(usage):
-    inn = source("Ash", None, ":eatType 'pub'; owner Bo")
-    generation = written(inn, "Ash belongs to Bo.", traits=WEBNLG_2017, usage=usage)
-    assert (generation.text, generation.said) == ("Ash is a pub. Ash belongs to Bo.", [1, 2])
+    inn = source("Ash", None, ":eatType 'pub'; owner Publius")
+    generation = written(inn, "Ash belongs to Publius.", traits=WEBNLG_2017, usage=usage)
+    assert (generation.text, generation.said) == ("Ash is a pub. Ash belongs to Publius.", [1, 2])
+
+
+def test_a_text_never_opens_with_a_pronoun(usage):
+    hall = source("Ash", None, "owner Bo; architect Cy; food Greek; country Peru")
+    assert written(hall, "It belongs to Bo.", traits=WEBNLG_2017, usage=usage).text[:4] == "Ash "
 
 
 def test_another_language_falls_back_to_the_graph_s_own_labels():

@@ -90,6 +90,22 @@ def test_a_sentence_keeps_the_signs_at_its_ends(text):
     assert Case(TRIPLES, text).questions[-1].hypothesis == text
 
 
+@pytest.mark.parametrize(
+    ("value", "right", "wrong"),
+    [
+        ("5250", "5,250", "5,251"),
+        ("-12", "minus 12", "12"),
+        ("7 May 1950", "May 7, 1950", "8 May 1950"),
+    ],
+)
+def test_a_wrong_number_is_a_fault_whatever_the_model_says(value, right, wrong):
+    credulous = Checker(lambda pairs: np.full(len(pairs), 9.0))
+    pairs = [([("Alby", "mark", value)], f"Alby's mark is {each}.") for each in (right, wrong)]
+    sound, faulty = credulous.judge(pairs)
+    assert sound.triples[0].said and not sound.unsupported
+    assert not faulty.triples[0].said and faulty.unsupported
+
+
 def test_an_omission_lowers_coverage_and_an_invention_support():
     texts = WHOLE, "Ida Holm was born in Corn.", f"{WHOLE} She won the Tull Prize in 1999."
     whole, short, long = UNDECIDED.judge([(TRIPLES, text) for text in texts])

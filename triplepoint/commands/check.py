@@ -28,7 +28,7 @@ def check(
     from model.metrics.checker.judge import Checker
     from pipeline.sources.pairs.read import read_pairs
 
-    # An empty text is a system's output too, and keeps its place in the list.
+    # An entry without a text is a system's empty output, and keeps its place in the list.
     entries = list(read_pairs(pairs))
     cases = [(entry, text) for entry in entries for text in entry.texts or [""]]
     if not any(text for _, text in cases):
@@ -43,7 +43,7 @@ def check(
         return
     listed = []
     for (entry, text), judgement in zip(cases, judgements, strict=True):
-        listed.append({"text": text, **asdict(judgement)})
+        listed.append({"id": entry.id, "text": text, **asdict(judgement)})
         for verdict, as_given in zip(listed[-1]["triples"], entry.triples, strict=True):
             verdict["triple"] = as_given
     print(json.dumps(listed, indent=2))

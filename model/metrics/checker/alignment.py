@@ -17,9 +17,10 @@ LEAST_LIKENESS = 80
 """Of two spellings of one word, in percent."""
 
 _WORD = re.compile(
-    r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?(?:st|nd|rd|th)?|(?:[^\W\d_]\.){2,}|[^\W\d_]+"
+    r"(?:(?<!\S)(?:[-−]|minus ))?(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?(?:st|nd|rd|th)?)"
+    r"|(?:[^\W\d_]\.){2,}|[^\W\d_]+"
 )
-_NUMBER = re.compile(r"0*(\d+(?:\.\d*[1-9])?)(?:\.0*|(?<=\d)0*)?(?:st|nd|rd|th)?")
+_NUMBER = re.compile(r"(-|minus )?0*(\d+(?:\.\d*[1-9])?)(?:\.0*|(?<=\d)0*)?(?:st|nd|rd|th)?")
 _NUMERALS = "1 two three four five six seven eight nine ten eleven twelve"
 _DIGITS = {
     name.lower(): str(number)
@@ -110,7 +111,7 @@ class Alignment:
         return list(map(range, starts, [*starts[1:], len(self.words)])) if self.words else []
 
     def span(self, places: range) -> tuple[int, int]:
-        """With the signs at its ends, as in "-12", "45%" and "C++"."""
+        """With the signs at its ends, as in "$12", "45%" and "C++"."""
         start, end = self.words[places[0]].start, self.words[places[-1]].end
         before = _SIGN_BEFORE.search(self.text, max(0, start - 2), start)
         after = _SIGN_AFTER.match(self.text, end)
@@ -118,7 +119,12 @@ class Alignment:
 
     def is_name_or_number(self, index: int) -> bool:
         first = self.text[self.words[index].start]
-        return first.isupper() or self.words[index].folded[:1].isdigit()
+        return first.isupper() or self.words[index].folded[-1:].isdigit()
+
+    def has_stray_number(self, places: range) -> bool:
+        """Whether they hold digits that the input lacks. A count in words, as "two", is none."""
+        words = (self.words[index] for index in self.strays if index in places)
+        return any(char.isdigit() for start, end, _ in words for char in self.text[start:end])
 
     def _find_mentions(self, terms: Iterable[str]) -> None:
         """Longer names go first, and a word belongs to one mention."""
@@ -157,7 +163,7 @@ def _fold(word: str) -> str:
     """One spelling for "U.S." and "us", for "1,530.0" and "1530th", and for "March" and "03"."""
     word = anyascii(word).lower().replace(",", "")
     if number := _NUMBER.fullmatch(word):
-        return number[1]
+        return "-" * bool(number[1]) + number[2]
     return _DIGITS.get(word) or word.replace(".", "")
 
 

@@ -12,7 +12,7 @@ from model.metrics.checker.alignment import Alignment
 from model.metrics.checker.questions import Question, about_sentence, about_triple
 from model.metrics.checker.values import restated
 from pipeline.errors import TriplepointError
-from pipeline.runtime.progress import Progress
+from pipeline.runtime.progress import Progress, say
 
 MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 TEXTS_AT_ONCE = 256
@@ -22,6 +22,8 @@ MOST_TRIPLES, LONGEST_TEXT = 1000, 20_000
 # entailment, and the question's own features.
 TRIPLE_WEIGHTS = (-2.937, 0.987, 1.404, 1.438)
 SENTENCE_WEIGHTS = (-0.162, 0.896, -0.424, -0.788)
+WRONG_NUMBER = 0.25
+"""The most that a probability can be where a number is wrong: to the model, 5,251 is 5,250."""
 
 Pair = tuple[Sequence[Labels], str]
 """Triples and a text."""
@@ -66,7 +68,8 @@ class Checker:
         from model.metrics.checker.entailment import Entailment
 
         entailment = Entailment(model or MODEL, device)
-        adapt(entailment.model)
+        if not adapt(entailment.model):
+            say(f"The checker's adapter does not fit {model or MODEL}, which will judge worse.")
         return cls(entailment)
 
     def judge(self, pairs: Sequence[Pair]) -> list[Judgement]:
@@ -100,6 +103,7 @@ class Case:
     def __init__(self, triples: Sequence[Labels], text: str) -> None:
         self.triples = triples
         triples = [restated(triple, text) for triple in triples]
+        self.values = [value for _, _, value in triples]
         self.alignment = Alignment(triples, text)
         self.sentences = self.alignment.sentences()
         self.questions = [
@@ -110,14 +114,25 @@ class Case:
     def judgement(self, features: np.ndarray) -> Judgement:
         if not self.sentences:
             return Judgement(0, 0, 0, [Verdict(triple, False, 0) for triple in self.triples], [])
-        said = _sigmoid(features[: len(self.triples)] @ TRIPLE_WEIGHTS).tolist()
-        supported = _sigmoid(features[len(self.triples) :] @ SENTENCE_WEIGHTS)
+        said_at_most, supported_at_most = self._ceilings()
+        count = len(self.triples)
+        said = _sigmoid(features[:count] @ TRIPLE_WEIGHTS).clip(max=said_at_most).tolist()
+        supported = _sigmoid(features[count:] @ SENTENCE_WEIGHTS).clip(max=supported_at_most)
         coverage = sum(said) / len(said)
         support = float(np.average(supported, weights=list(map(len, self.sentences))))
         verdicts = [Verdict(t, p >= 0.5, p) for t, p in zip(self.triples, said, strict=True)]
         doubted = (s for s, p in zip(self.sentences, supported, strict=True) if p < 0.5)
         spans = [span for sentence in doubted for span in self._blamed(sentence)]
         return Judgement(coverage, support, (coverage * support) ** 0.5, verdicts, spans)
+
+    def _ceilings(self) -> tuple[np.ndarray, np.ndarray]:
+        """For the triples and the sentences. Low where the text has one number for another."""
+        stray = list(map(self.alignment.has_stray_number, self.sentences))
+        lacking = [
+            any(stray) and any(map(str.isdigit, value)) and self.alignment.share_named(value) < 1
+            for value in self.values
+        ]
+        return np.where(lacking, WRONG_NUMBER, 1), np.where(stray, WRONG_NUMBER, 1)
 
     def _blamed(self, sentence: range) -> list[Span]:
         """The runs of words that the input lacks. With none, the whole sentence is at fault."""

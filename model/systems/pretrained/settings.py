@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from model.settings import Settings, setting
 from model.training.settings import Training
 
-UNUSED = (*("pool", "uniform_init", "clip", "muon", "sgd", "table_rate", "lazy_updates"),)
+UNUSED = ("pool", "uniform_init", "clip", "muon", "sgd", "table_rate", "lazy_updates")
 """The trainer's settings that fine-tuning has no use for."""
 
 

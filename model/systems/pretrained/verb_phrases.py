@@ -16,6 +16,7 @@ from pipeline.text.phrases import FUNCTION_WORDS
 
 STEM = 5
 _COUNTS = frozenset(["number", "num"])
+_NEGATIONS = frozenset(["no", "not", "never", "without"])
 _AGENT = re.compile(r"(\w{3,})[eo]r")
 
 
@@ -46,9 +47,7 @@ def _keeps_direction(phrase: Sequence[str], fact: Fact) -> bool:
     predicate = fact.relation.name
     words = [word for word in predicate.split() if word not in FUNCTION_WORDS | _COUNTS]
     text = " ".join(phrase)
-    if words[1:] and _AGENT.fullmatch(words[-1]):  # a `voice actor`
-        return bool(re.fullmatch(rf"(?:is|was) {re.escape(words[0])}e?d by", text))
-    if not words or any(word[:STEM] not in text for word in words):
+    if not words or any(word[:STEM] not in text for word in words) or _NEGATIONS & {*phrase}:
         return False
     if re.fullmatch(rf"has an? {re.escape(predicate)} of", text):
         return fact.values[0].kind == values.AMOUNT and not fact.values[1:]
@@ -56,5 +55,6 @@ def _keeps_direction(phrase: Sequence[str], fact: Fact) -> bool:
         return bool(re.fullmatch(rf"(?:is|was) {agent[1]}(?:[eo]r)?ed by", text))
     verb, *rest = phrase
     if verb in ("is", "was"):
-        return bool(rest) and rest[0].endswith("ed") and rest[0] in words
+        # An `acquired company` is not one that the subject "was acquired by".
+        return bool(rest) and rest[0].endswith("ed") and rest[0] in words and "by" not in rest
     return words[0].endswith("ing") and verb.endswith("s") and verb[:STEM] == words[0][:STEM]
