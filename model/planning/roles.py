@@ -73,8 +73,3 @@ def triples_beside(
             or subject == right
             or (object_, subject) == (far_left, left)
         }
-
-
-def calls_a_person_it(tokens: Sequence[str], source: Input, is_person: bool) -> bool:
-    is_only_subject = all(triple.subject == source.item for triple in source.triples)
-    return is_person and is_only_subject and any(t.lower() in ("it", "its") for t in tokens)

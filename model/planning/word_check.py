@@ -69,6 +69,7 @@ class WordCheck:
                 or is_fragment
                 or is_guess
                 or _loops(text)
+                or self._calls_a_person_it(text, said)
                 or any(terms.count(term) > uses[term] for term in uses.keys() - subjects)
                 or has_wrong_role([word.text for word in words], terms, self.source)
                 or self._has_misplaced_word(words, terms, said)
@@ -114,6 +115,11 @@ class WordCheck:
             return True
         words = {*marks.get(predicate, ()), *marks.get(pair, ()), *cues.get(pair, ())}
         return any(word in words or word[:STEM] in self.own_stems[index] for word in text.words)
+
+    def _calls_a_person_it(self, text: Wording, said: set[int]) -> bool:
+        is_person = self.request.description.subject.sort == kinds.PERSON
+        is_of_item = all(self.source.triples[n].subject == self.source.item for n in said)
+        return is_person and is_of_item and not {"it", "its"}.isdisjoint(text.words)
 
     def _term_of(self, word: Word) -> str | None:
         if word.slot:

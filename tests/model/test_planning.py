@@ -151,6 +151,13 @@ def test_a_kind_that_the_text_leaves_out_is_said_first(usage):
     assert (generation.text, generation.said) == ("Ash is a pub. Ash belongs to Publius.", [1, 2])
 
 
+@pytest.mark.parametrize(("class_", "fallbacks"), [("Person", 1), ("Hotel", 0)])
+def test_a_person_is_not_called_it(usage, class_, fallbacks):
+    text = f"Ash is a {class_.lower()} that belongs to Bo. It offers Greek dishes."
+    each = source("Ash", class_, "owner Bo; food Greek")
+    assert written(each, text, traits=WEBNLG_2017, usage=usage).fallbacks == fallbacks
+
+
 def test_a_text_never_opens_with_a_pronoun(usage):
     hall = source("Ash", None, "owner Bo; architect Cy; food Greek; country Peru")
     assert written(hall, "It belongs to Bo.", traits=WEBNLG_2017, usage=usage).text[:4] == "Ash "

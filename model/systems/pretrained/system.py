@@ -11,7 +11,7 @@ from typing import Any
 from model.backbones import require_extra
 from model.inputs.triple_labels import Labels, labels_of
 from model.planning.check import Request
-from model.planning.roles import calls_a_person_it, has_wrong_role
+from model.planning.roles import has_wrong_role
 from model.planning.system import Candidate, PlannedSystem
 from model.planning.word_check import guessed_pronouns
 from model.system import Facts, Generation, Outcome
@@ -23,7 +23,6 @@ from model.systems.pretrained.settings import PRESETS, UNUSED, PretrainedSetting
 from model.systems.pretrained.verb_phrases import lacks_verb, question, with_verb
 from model.systems.pretrained.words import WordSplitter
 from model.systems.pretrained.writer import BACKBONE, WRITER, Draft, Writer
-from pipeline.english import kinds
 from pipeline.english.facts import Description
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder, Manifest
@@ -158,7 +157,7 @@ class Pretrained(PlannedSystem):
             texts = by_consensus(drafts, self.settings.consensus)
             yield from (Generation(text, [], []) for text in texts)
             return
-        source, is_person = request.input, request.description.subject.sort == kinds.PERSON
+        source = request.input
         splitter = WordSplitter(source)
         guesses = guessed_pronouns(request.source, self.traits.language)
         # With no English for a new predicate, the model may copy its source: "Oz treats: gout".
@@ -172,8 +171,5 @@ class Pretrained(PlannedSystem):
                 continue
             words = splitter.words(text, guesses)
             tokens = [word.text for word in words]
-            if not (
-                has_wrong_role(tokens, list(map(splitter.term_of, tokens)), source)
-                or calls_a_person_it(tokens, source, is_person)
-            ):
+            if not has_wrong_role(tokens, list(map(splitter.term_of, tokens)), source):
                 yield Generation.of(words)
