@@ -51,6 +51,8 @@ class PlannedSystem(System):
     """Whether it knows enough of the language to word a predicate that training never had."""
     words_other_subjects: ClassVar[bool] = False
     """Whether it can say triples that are not linked to the item."""
+    needs_names: ClassVar[bool] = False
+    """Whether it has so many wordings to offer that the check can ask for each entity's name."""
 
     planner = Planner()
     usage: Usage | None = None
@@ -177,7 +179,8 @@ class PlannedSystem(System):
         if not self.checks_frames:
             source = request.source
             unfamiliar = {t.predicate for t in source.triples if not self.knows(source, t)}
-            passing = WordCheck(request, self.lexicon, self.usage, unfamiliar).passing
+            check = WordCheck(request, self.lexicon, self.usage, unfamiliar, self.needs_names)
+            passing = check.passing
         best: list[Passage] = []
         for candidate in candidates:
             best = max(best, passing(candidate), key=lambda some: len(_said(some)))

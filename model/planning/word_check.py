@@ -25,6 +25,8 @@ from pipeline.format.tokens import ITEM, detokenise
 
 STEM = 4
 """Two words count as forms of one if they start with so many equal letters."""
+LONG_LITERAL = 4
+"""In words. A date has three, whose order matters."""
 _NEGATIONS = frozenset(["no", "non", "not", "never", "t"])
 _CAPITALISED_NOUNS = ("de", "lb")
 
@@ -33,9 +35,18 @@ class WordCheck:
     """Each word must be the input's, or one that the corpus uses for the input's predicates."""
 
     def __init__(
-        self, request: Request, lexicon: Lexicon, usage: Usage | None, unfamiliar: Set[str]
+        self,
+        request: Request,
+        lexicon: Lexicon,
+        usage: Usage | None,
+        unfamiliar: Set[str],
+        needs_names: bool,
     ) -> None:
-        """`unfamiliar` has the predicates that training lacked. A text must spell those out."""
+        """`unfamiliar` has the predicates that training lacked. A text must spell those out.
+
+        With `needs_names`, an entity is said only by its name, and not as "American".
+        """
+        self.needs_names = needs_names
         self.request, self.usage, self.unfamiliar = request, usage, unfamiliar
         self.source, self.language = request.input, lexicon.language
         self.evidence = Evidence.of(self.source, lexicon)
@@ -89,9 +100,14 @@ class WordCheck:
         value, other = triple.object, triple.subject
         if value == self.source.item:
             value, other = other, value
+        if self.needs_names and not triple.datatype:
+            return other in named and value in here
         cues = self.usage.cues.get(keys_of(self.source, triple)[1], ()) if self.usage else ()
         is_cued = any(word in cues for word in text.words) or self._is_affirmed(index, text)
-        return other in named and (value in here or is_cued)
+        # A text may recast a long literal: "bread, oil and garlic" for "Bread, garlic, oil".
+        own = set(folded_words(value)) - CLAIM_NOTHING if triple.datatype else set()
+        is_recast = len(own) >= LONG_LITERAL and own.issubset(text.words)
+        return other in named and (value in here or is_cued or is_recast)
 
     def _is_affirmed(self, index: int, text: Wording) -> bool:
         """Whether a true flag stands in its predicate's own words, as "is family friendly"."""

@@ -83,11 +83,11 @@ def test_the_order_is_learnt_by_predicate_and_by_link():
 
 def test_consensus_passes_over_a_likely_outlier():
     drafts = [
-        Draft("Z is Z.", -0.3),
+        Draft("Z is in Z.", -0.3),
         Draft("Oz is in Ur.", -0.32),
         Draft("Oz is in Ur now.", -0.33),
     ]
-    assert by_consensus(drafts, 0)[0] == "Z is Z."
+    assert by_consensus(drafts, 0)[0] == "Z is in Z."
     assert by_consensus(drafts, 1)[0] == "Oz is in Ur."
 
 
@@ -123,6 +123,13 @@ def test_names_link_to_their_triples_and_no_gender_is_guessed():
             "Old Royal Bank of Austria",
             "It is the Old Royal Bank of Austria .",
         ),
+        (
+            "Its head is the Prime Minister .",
+            "Prime Minister of Peru",
+            "Its head is the Prime Minister of Peru .",
+        ),
+        ("It is the Deputy Mayor .", "Mayor of Lima", "It is the Deputy Mayor ."),
+        ("A wizard of Mar is long .", "A Wizard of Mars", "A Wizard of Mars is long ."),
         ("It is in Austria .", "Australia", "It is in Austria ."),
     ],
 )

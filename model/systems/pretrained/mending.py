@@ -13,12 +13,14 @@ LEAST_LIKENESS = 86
 LONGEST_NAME = 16
 """In words."""
 
+_HEAD = re.compile(r"([A-Z].+?) (?:(?:of|in) (?:the )?[A-Z].*|people)")
 _DIGITS = re.compile(r"\d+")
 
 
 def mended(tokens: list[str], missing: Iterable[str], names: Collection[str]) -> list[str]:
     """Each `missing` name takes the place of the phrase most like it, if that has its digits.
 
+    A name that was cut short, as "Prime Minister" for "Prime Minister of Peru", is made whole.
     A token among `names` is a sound mention, and stays unless it is a part of the missing name.
     """
     for name in sorted(missing, key=len, reverse=True):
@@ -34,8 +36,21 @@ def mended(tokens: list[str], missing: Iterable[str], names: Collection[str]) ->
         if found and folded_words(found[0]) != folded_words(name):
             phrase, _, (start, end) = found
             spelling = name.lower() if phrase.islower() and name[1:].islower() else name
+            start -= bool(start) and name.lower().startswith(f"{tokens[start - 1].lower()} ")
             tokens = [*tokens[:start], spelling, *tokens[end:]]
+        elif not found and (head := _HEAD.fullmatch(name)):
+            short = folded_words(head[1])
+            spans = (span for span, phrase in phrases.items() if folded_words(phrase) == short)
+            if span := next((s for s in spans if _stands_alone(tokens, *s)), None):
+                tokens = [*tokens[: span[0]], name, *tokens[span[1] :]]
     return tokens
+
+
+def _stands_alone(tokens: list[str], start: int, end: int) -> bool:
+    """Whether a phrase is a whole name, and no part of a longer one."""
+    before, after = tokens[start - 1] if start > 1 else "", "".join(tokens[end : end + 1])
+    is_joined = (before[:1].isupper() and before.lower() not in FUNCTION_WORDS) or after == "of"
+    return not (is_joined or after[:1].isupper())
 
 
 def _spans(tokens: list[str], names: Collection[str], longest: int) -> Iterator[tuple[int, int]]:

@@ -16,7 +16,7 @@ class PretrainedSettings(Settings):
     dropout: bool = False
     """The backbone's own. It slows a CPU down, and a few epochs do not overfit."""
     length_penalty: float = 1.0
-    consensus: float = setting(1.0)
+    consensus: float = setting(0.3)
     """What a candidate's likeness to the others counts for, beside its own probability."""
     training: Training = field(default_factory=Training)
 

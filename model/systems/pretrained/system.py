@@ -39,7 +39,7 @@ ORDER_WEIGHT = 0.05
 
 
 class Pretrained(PlannedSystem):
-    words_new_predicates = words_other_subjects = True
+    words_new_predicates = words_other_subjects = needs_names = True
 
     ordering: Ordering
     writer: Writer

@@ -47,7 +47,7 @@ class WordSplitter:
         self.pattern = re.compile(f"{_BEFORE_WORD}(?:{names or '(?!)'}){_AFTER_WORD}|{_WORD}")
 
     def words(self, text: str, guesses: Collection[str]) -> list[Word]:
-        """A pronoun among `guesses`, which would guess a gender, gives way to the name."""
+        """A pronoun among `guesses`, which would guess a gender, gives way to the surname."""
         found = self.pattern.findall(text)
         named = {self.names[token].term for token in found if token in self.names}
         missing = [label for term, label in self.labels.items() if term not in named]
@@ -80,4 +80,8 @@ class WordSplitter:
         fitting = [term for term in named & linked if term != following]
         if fitting[1:]:
             fitting = [t for t in fitting if describe(source, t).subject.sort == kinds.PERSON]
-        return without_bracket(source.label_of(fitting[0])) if len(fitting) == 1 else None
+        if len(fitting) != 1:
+            return None
+        name, subject = self.labels.get(fitting[0], ""), describe(source, fitting[0]).subject
+        is_surname = subject.sort == kinds.PERSON and subject.pronoun in name.split()
+        return subject.pronoun if is_surname else without_bracket(source.label_of(fitting[0]))
