@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from model.planning.passage import Passage, Steps, passage_of
 from model.system import Generation
-from pipeline.english.extract import find_facts, sentences_of
-from pipeline.english.facts import Description
+from pipeline.english.extract import Found, find_facts, sentences_of
+from pipeline.english.facts import Description, Fact
+from pipeline.english.frames import MODIFIER, POSSESSIVE
 from pipeline.english.sentences import Phrase, Sentence, arrange
 from pipeline.format.input import Input
 
@@ -54,6 +55,8 @@ def framed_sentences(request: Request, candidate: Generation | Framed) -> list[P
             f._replace(phrase=f.phrase._replace(fact=whole[f.phrase.fact.triples[0]]))
             for f in find_facts(candidate.text, request.description)
         ]
+        if found and request.opens and subject.nouns:
+            found = _with_modifiers(found, facts)
         candidate = Framed(
             sentences_of(request.description, found, request.opens) if found else [], {}
         )
@@ -69,3 +72,19 @@ def framed_sentences(request: Request, candidate: Generation | Framed) -> list[P
         passage_of(request.source, subject, s, candidate.steps)
         for s in arrange(subject, groups, request.opens)
     ]
+
+
+def _with_modifiers(found: list[Found], facts: list[Fact]) -> list[Found]:
+    """What can stand before the noun goes there, if the model has no better than "its X is Y"."""
+    framed = {
+        each.phrase.fact
+        for each in found
+        if each.is_framed and each.phrase.frame.role != POSSESSIVE
+    }
+    modifiers = {
+        fact: Found(Phrase(fact, frame), True, 0, [])
+        for fact in facts
+        for frame in fact.frames
+        if frame.role == MODIFIER and frame.placeholder != "year" and fact not in framed
+    }
+    return [*modifiers.values(), *(each for each in found if each.phrase.fact not in modifiers)]

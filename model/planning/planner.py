@@ -84,11 +84,13 @@ class Planner:
 
     def _usual(self, description: Description) -> list[Fact]:
         chosen: list[Fact] = []
+        # The corpus's rates tell what to leave out only of an entity like its own.
+        is_foreign = not all(self._has_met(f) or f.relation.is_detail for f in description.facts)
         for fact in self._ranked(description):
             relation, rate = fact.relation, self._rate(fact, description)
             has_wording = self._has_wording(fact)
             is_wanted = rate >= (LEAST_RATE if has_wording else LEAST_UNLISTED_RATE)
-            is_spare = len(chosen) < (FEWEST if has_wording else 1)
+            is_spare = is_foreign or len(chosen) < (FEWEST if has_wording else 1)
             if not relation.is_detail and (is_wanted or is_spare):
                 chosen.append(_shortened(fact))
         for fact in reversed(chosen[:]):
@@ -122,9 +124,12 @@ class Planner:
             key=lambda f: (
                 f.relation.is_detail,
                 not self._has_wording(f),
-                -self._rate(f, description),
+                -(self._rate(f, description) if self._has_met(f) else LEAST_RATE),
             ),
         )
+
+    def _has_met(self, fact: Fact) -> bool:
+        return fact.relation.name in self.tallies
 
     def _has_wording(self, fact: Fact) -> bool:
         return fact.relation.is_listed or fact.relation.name in self.frames

@@ -55,12 +55,15 @@ def test_values_in_the_wrong_roles_get_their_own_frames():
     assert written(FILM, swapped).text == right
 
 
+def test_a_nationality_that_the_model_drops_goes_before_the_noun():
+    text = "Low Water is a film directed by Odo Fair and starring Al Roe."
+    assert written(FILM, text).text == text.replace("a film", "a Norwegian film")
+
+
 def test_an_invention_is_never_printed_and_plain_says_the_rest():
     generation = written(FILM, "Low Water is a classic 1999 film directed by Odo Fair in Rome.")
-    assert generation.text == (
-        "Low Water is a film directed by Odo Fair. It is from Norway. It stars Al Roe."
-    )
-    assert (generation.sentences, generation.fallbacks) == (3, 2)
+    assert generation.text == "Low Water is a Norwegian film directed by Odo Fair. It stars Al Roe."
+    assert (generation.sentences, generation.fallbacks) == (2, 1)
 
 
 def row(each, text):
