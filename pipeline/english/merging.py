@@ -63,7 +63,8 @@ def absorbed(nouns: list[Value], found: Grouped) -> list[Value]:
 
 def paired(found: Grouped) -> Grouped:
     """Join the relations that one phrase says best, such as "from 1991 to 1993"."""
-    named = {relation.name: relation for relation, some in found.items() if some}
+    # A date that is still to come has its own relation, and joins no phrase in the past tense.
+    named = {r.name: r for r, some in found.items() if some and not some[0].is_future}
     for first, how, second, relation in relations.pairings():
         if first not in named or second not in named:
             continue
