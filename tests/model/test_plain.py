@@ -141,7 +141,7 @@ CASES = {
     ),
     "an end that is still to come": (
         ("Elm", "Event", ":startDate 2020-01-02; :endDate 2931-01-05"),
-        "The Elm is an event. It started on 2 January 2020. Its end date is 5 January 2931.",
+        "Elm is an event. It started on 2 January 2020. Its end date is 5 January 2931.",
     ),
     "page metadata": (
         ("Elm", "Fern", "thumbnail Elm.jpg; wikiPageID 77; wikiPageWikiLink Ash; abstract 'Hi'"),
