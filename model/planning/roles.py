@@ -2,13 +2,19 @@
 
 from bisect import bisect
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
+from model.inputs.evidence import folded_words
+from pipeline.english.words import PREPOSITIONS
 from pipeline.format.input import Input
 from pipeline.format.slots import InputTriple
 
 _VERBS = frozenset(["is", "are", "was", "were", "has", "have", "had"])
 _RELATIVES = frozenset(["where", "which", "who", "whose"])
 _CLAUSE_ENDS = _RELATIVES | {".", ",", "and", "while"}
+_COPULAS = frozenset(["is", "are", "was", "were"])
+_ASIDES = frozenset([",", "which", "who", "also"])
+_PHRASE_ENDS = PREPOSITIONS | _COPULAS | _CLAUSE_ENDS
 _BEFORE_PLACES = frozenset([",", "at", "by", "from", "in"])
 """A name after one of these is not the subject: "The school in Lima is old"."""
 
@@ -73,3 +79,21 @@ def triples_beside(
             or subject == right
             or (object_, subject) == (far_left, left)
         }
+
+
+def takes_predicate_for_class(
+    tokens: Sequence[str], is_subject: Sequence[bool], predicate: str
+) -> bool:
+    """Whether it says "Roe is a genre of jazz", or "Roe is a jazz genre", for `genre: jazz`.
+
+    `is_subject` tells for each token whether it stands for the triple's subject.
+    """
+    noun = predicate.lower().rpartition(" ")[2].removesuffix("s")
+    clause = [pair for pair in zip(tokens, is_subject, strict=True) if pair[0] not in _ASIDES]
+    for place, (token, _) in enumerate(clause):
+        if token in _COPULAS and place and (clause[place - 1][1] or clause[place - 1][0] == "and"):
+            after = (word for word, _ in clause[place + 1 :])
+            phrase = " ".join(takewhile(lambda word: word not in _PHRASE_ENDS, after))
+            if noun in (word.removesuffix("s") for word in folded_words(phrase)):
+                return True
+    return False

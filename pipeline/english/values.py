@@ -53,7 +53,6 @@ _FORMER_COUNTRY = re.compile(
     r"|^Crown of|^Tsardom|^British India|^Russian Republic|Britain and Ireland|and Montenegro"
 )
 _ADJECTIVES = {each + end: each for each in DEMONYMS.values() for end in ("", "s", " people")}
-_CAMEL_CASE = re.compile(r"[a-z]{3}[A-Z]")
 _UNIT_TYPE = "http://dbpedia.org/datatype/"
 # A larger unit for a large amount: from how much, the factor, and its name.
 _LARGER_UNITS = {
@@ -162,7 +161,6 @@ def literal_value(literal: str, datatype: str, unit: str, common: bool) -> Value
         if datatype.startswith(_UNIT_TYPE):
             unit = _unit_name(datatype.removeprefix(_UNIT_TYPE))
         unit = forms["unit"].partition(" ")[2] if "unit" in forms else unit
-        unit = _unit_name(unit.removesuffix("s")) if _CAMEL_CASE.search(unit) else unit
         amount = _amount(Decimal(forms["plain"]), unit)
         return Value(amount, Shape(AMOUNT), (amount, *written))
     if not unit and _LIKELY_YEAR.fullmatch(text):  # a table's "1987" is a string

@@ -86,7 +86,7 @@ def read(literal: str, datatype: str, language: str = ENGLISH) -> Value:
         return Value(NUMBER, {"plain": text} if is_text else number_forms(Decimal(text), language))
     if measure := _MEASURE.fullmatch(text):
         number, unit = measure.groups()
-        with_unit = {"unit": f"{number} {unit}"} if language == ENGLISH else {}
+        with_unit = {"unit": f"{number} {_in_words(unit)}"} if language == ENGLISH else {}
         return Value(NUMBER, with_unit | number_forms(Decimal(number), language))
     if len(text) > LONGEST_STRING or _is_punctuation(text) or is_url_or_file(text):
         return Value(OPAQUE, {})
@@ -134,3 +134,9 @@ def _date(text: str, datatype: str) -> tuple[int, int, int] | None:
     if is_padded or datatype == _YEAR_TYPE:
         return year, 0, 0
     return year, month, 0 if datatype == _MONTH_TYPE else day
+
+
+def _in_words(unit: str) -> str:
+    """`kilometres per second` for WebNLG's `kilometrePerSeconds`."""
+    words = re.sub(r"(?<=[a-z]{2})[A-Z](?=[a-z]{2})", lambda first: f" {first[0].lower()}", unit)
+    return re.sub(r"s? per (.*?)s?$", r"s per \1", words) if words != unit else unit

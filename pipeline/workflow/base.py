@@ -21,7 +21,7 @@ from pipeline.runtime.memory import collector_paused
 from pipeline.runtime.progress import say
 from pipeline.workflow import defaults
 
-REVISION = 20
+REVISION = 21
 """Raise this when a change to the code changes what any stage writes."""
 
 

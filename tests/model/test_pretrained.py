@@ -12,7 +12,7 @@ import torch
 from safetensors.torch import load_file
 
 from model.export import export_run
-from model.planning.roles import has_wrong_role
+from model.planning.roles import has_wrong_role, takes_predicate_for_class
 from model.run import Run, train
 from model.systems.pretrained.batches import TokenisedPairs
 from model.systems.pretrained.consensus import by_consensus
@@ -295,3 +295,19 @@ def test_mistakes_are_named(corpus, backbone, tmp_path):
     settings = PRESETS["small"].changed(backbone=str(backbone))
     with pytest.raises(TriplepointError, match="cannot write this corpus's script"):
         fine_tune(russian, russian, settings, tmp_path, "cpu")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_wrong"),
+    [
+        ("Oz is a genre of jazz .", True),
+        ("Oz , who is a jazz genre , sings .", True),
+        ("Oz sings and is a genre of jazz .", True),
+        ("Oz is in the genre of jazz .", False),
+        ("Jazz is the genre of Oz .", False),
+        ("Oz is a singer whose genre is jazz .", False),
+    ],
+)
+def test_a_new_predicate_is_not_taken_for_the_subject_s_class(text, is_wrong):
+    tokens = text.split()
+    assert takes_predicate_for_class(tokens, [t == "Oz" for t in tokens], "genre") == is_wrong

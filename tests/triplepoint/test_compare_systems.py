@@ -57,7 +57,7 @@ def test_the_report_has_every_system_and_needs_no_other_file(finished, demo_corp
 
 
 def test_the_checkers_verdicts_stand_under_the_sample_texts(demo_corpus, tmp_path, monkeypatch):
-    sure = Checker(lambda pairs: np.tile([-9.0, 0.0], (len(pairs), 1)))
+    sure = Checker(lambda pairs: np.full(len(pairs), -9.0))
     monkeypatch.setattr(Checker, "load", lambda **_: sure)
     split, texts = Split(demo_corpus), tmp_path / "mine.txt"
     texts.write_text("It is on Mars.\n" * len(split))

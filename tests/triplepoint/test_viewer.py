@@ -214,7 +214,7 @@ def test_the_supported_text_stands_beside_what_was_cut(visit, small):
 
 
 def test_the_checkers_verdict_follows_once_it_is_asked_for(visit, small, monkeypatch):
-    doubtful = Checker(lambda pairs: np.tile([-9.0, 0.0], (len(pairs), 1)))
+    doubtful = Checker(lambda pairs: np.full(len(pairs), -9.0))
     monkeypatch.setattr(app, "has_extra", lambda: True)
     monkeypatch.setattr(app, "_checker", lambda: doubtful)
     page = visit(small, "entity=dbr:Žarn_Dol")

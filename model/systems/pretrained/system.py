@@ -11,7 +11,7 @@ from typing import Any
 from model.backbones import require_extra
 from model.inputs.triple_labels import Labels, labels_of
 from model.planning.check import Request
-from model.planning.roles import has_wrong_role
+from model.planning.roles import has_wrong_role, takes_predicate_for_class
 from model.planning.system import Candidate, PlannedSystem
 from model.planning.word_check import guessed_pronouns
 from model.system import Facts, Generation, Outcome
@@ -24,9 +24,11 @@ from model.systems.pretrained.verb_phrases import lacks_verb, question, with_ver
 from model.systems.pretrained.words import WordSplitter
 from model.systems.pretrained.writer import BACKBONE, WRITER, Draft, Writer
 from pipeline.english.facts import Description
+from pipeline.english.subject import role_of
 from pipeline.errors import TriplepointError
 from pipeline.format.corpus import CorpusFolder, Manifest
 from pipeline.format.input import Input
+from pipeline.format.slots import InputTriple
 from pipeline.runtime.progress import Progress
 
 ORDERING = "ordering.json"
@@ -36,6 +38,7 @@ BEAM_FOR_AN_ORDER = 2
 BEAM_FOR_A_VERB = 3
 ORDER_WEIGHT = 0.05
 """What an order's log probability adds to the score of a text that follows it."""
+_PRONOUNS = ("It", "it", "They", "they", "He", "he", "She", "she")
 
 
 class Pretrained(PlannedSystem):
@@ -160,16 +163,31 @@ class Pretrained(PlannedSystem):
         source = request.input
         splitter = WordSplitter(source)
         guesses = guessed_pronouns(request.source, self.traits.language)
-        # With no English for a new predicate, the model may copy its source: "Oz treats: gout".
-        copied = [
-            f"{labels_of(triple, source)[1]}:"
-            for triple in source.triples
-            if not self.knows(source, triple)
-        ]
+        new = [triple for triple in source.triples if not self.knows(source, triple)]
         for text in by_consensus(drafts, self.settings.consensus):
-            if any(notation in text for notation in copied):
-                continue
             words = splitter.words(text, guesses)
             tokens = [word.text for word in words]
-            if not has_wrong_role(tokens, list(map(splitter.term_of, tokens)), source):
+            terms = list(map(splitter.term_of, tokens))
+            if not (
+                has_wrong_role(tokens, terms, source)
+                or any(_garbles(triple, source, tokens, terms) for triple in new)
+            ):
                 yield Generation.of(words)
+
+
+def _garbles(
+    triple: InputTriple, source: Input, tokens: list[str], terms: list[str | None]
+) -> bool:
+    """Whether a text shows one of the ways in which a model fails at a new predicate."""
+    subject, predicate, value = labels_of(triple, source)
+    text = " ".join(tokens)
+    is_copied = f"{predicate} :" in text  # "Oz treats: gout"
+    cuts_unit = " per " in value and " per " not in text and "/" not in text
+    names = {subject.rpartition(" ")[2], *(_PRONOUNS if triple.subject == source.item else ())}
+    is_subject = [t == triple.subject or w in names for w, t in zip(tokens, terms, strict=True)]
+    is_noun = not predicate.endswith("ed") and role_of(predicate) not in ("type", "occupation")
+    return (
+        is_copied
+        or cuts_unit
+        or (is_noun and takes_predicate_for_class(tokens, is_subject, predicate))
+    )
