@@ -13,6 +13,7 @@ from model.inputs.triple_labels import Labels, labels_of
 from model.planning.check import Request
 from model.planning.roles import has_wrong_role, takes_predicate_for_class
 from model.planning.system import Candidate, PlannedSystem
+from model.planning.usage import keys_of
 from model.planning.word_check import guessed_pronouns
 from model.system import Facts, Generation, Outcome
 from model.systems.pretrained.consensus import by_consensus
@@ -155,6 +156,11 @@ class Pretrained(PlannedSystem):
     def _requests(self, source: Input, plan: list[Description], facts: Facts) -> list[Request]:
         return [] if self._is_foreign(source) else super()._requests(source, plan, facts)
 
+    def _has_learnt(self, source: Input, triple: InputTriple) -> bool:
+        """Whether enough texts had the predicate to teach its wording."""
+        marks = self.usage and self.usage.marks.get(keys_of(source, triple)[0])
+        return self.knows(source, triple) and marks != frozenset()
+
     def _ranked(self, request: Request, drafts: list[Draft]) -> Iterator[Generation]:
         if self.checks_frames:  # the check reads these back, and writes them anew
             texts = by_consensus(drafts, self.settings.consensus)
@@ -163,7 +169,7 @@ class Pretrained(PlannedSystem):
         source = request.input
         splitter = WordSplitter(source)
         guesses = guessed_pronouns(request.source, self.traits.language)
-        new = [triple for triple in source.triples if not self.knows(source, triple)]
+        new = [triple for triple in source.triples if not self._has_learnt(source, triple)]
         for text in by_consensus(drafts, self.settings.consensus):
             words = splitter.words(text, guesses)
             tokens = [word.text for word in words]
