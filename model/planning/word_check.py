@@ -26,7 +26,7 @@ from pipeline.format.tokens import ITEM, detokenise
 STEM = 4
 """Two words count as forms of one if they start with so many equal letters."""
 LONG_LITERAL = 4
-"""In words. A date has three, whose order matters."""
+"""In words."""
 _NEGATIONS = frozenset(["no", "non", "not", "never", "t"])
 _CAPITALISED_NOUNS = ("de", "lb")
 
@@ -44,7 +44,7 @@ class WordCheck:
     ) -> None:
         """`unfamiliar` has the predicates that training lacked. A text must spell those out.
 
-        With `needs_names`, an entity is said only by its name, and not as "American".
+        With `needs_names`, an entity is said only by one of its names, and never by a cue.
         """
         self.needs_names = needs_names
         self.request, self.usage, self.unfamiliar = request, usage, unfamiliar
@@ -80,7 +80,7 @@ class WordCheck:
                 or is_fragment
                 or is_guess
                 or _loops(text)
-                or self._calls_a_person_it(text, said)
+                or self._calls_a_person_it(words, said)
                 or any(terms.count(term) > uses[term] for term in uses.keys() - subjects)
                 or has_wrong_role([word.text for word in words], terms, self.source)
                 or self._has_misplaced_word(words, terms, said)
@@ -106,7 +106,8 @@ class WordCheck:
         is_cued = any(word in cues for word in text.words) or self._is_affirmed(index, text)
         # A text may recast a long literal: "bread, oil and garlic" for "Bread, garlic, oil".
         own = set(folded_words(value)) - CLAIM_NOTHING if triple.datatype else set()
-        is_recast = len(own) >= LONG_LITERAL and own.issubset(text.words)
+        numbers = sum(word[0].isdigit() for word in own)  # two could change places
+        is_recast = len(own) >= LONG_LITERAL and numbers < 2 and own.issubset(text.words)
         return other in named and (value in here or is_cued or is_recast)
 
     def _is_affirmed(self, index: int, text: Wording) -> bool:
@@ -132,10 +133,10 @@ class WordCheck:
         words = {*marks.get(predicate, ()), *marks.get(pair, ()), *cues.get(pair, ())}
         return any(word in words or word[:STEM] in self.own_stems[index] for word in text.words)
 
-    def _calls_a_person_it(self, text: Wording, said: set[int]) -> bool:
+    def _calls_a_person_it(self, words: list[Word], said: set[int]) -> bool:
         is_person = self.request.description.subject.sort == kinds.PERSON
         is_of_item = all(self.source.triples[n].subject == self.source.item for n in said)
-        return is_person and is_of_item and not {"it", "its"}.isdisjoint(text.words)
+        return is_person and is_of_item and any(w.text in ("it", "It", "its", "Its") for w in words)
 
     def _term_of(self, word: Word) -> str | None:
         if word.slot:

@@ -73,7 +73,7 @@ def _for_flags(words: list[str]) -> list[str]:
         pair = label, f"does not {base_form(first)} {rest}"
     elif first in _MODALS and rest:
         pair = label, f"{first} not {rest}".replace("can not", "cannot")
-    elif (verb := _ALLOWING.get(words[-1])) and rest:
+    elif (verb := _ALLOWING.get(words[-1])) and rest and "not" not in words:
         what = " ".join(words[:-1])
         pair = f"{verb}s {what}", f"does not {verb} {what}"
     elif _is_participle(words[-1]) and rest:
@@ -98,7 +98,11 @@ def _clauses(words: list[str]) -> list[str]:
     counting = next(filter(label.startswith, COUNTING), "")
     if is_plural(words[-1]) and (not rest or counting):
         return [f"has {{number}} {label.removeprefix(counting)}"]
-    if first.endswith(("able", "ible")) and len(words) == 3 and words[1] in ("for", "on", "in"):
+    if (
+        first in ("suitable", "available", "eligible")
+        and len(words) == 3
+        and words[1] in ("for", "on", "in")
+    ):
         return [f"be {first} {words[1]} {{}}"]  # "suitable for diet"
     if not (_is_participle(first) or first in _PAST_TENSES):
         return []

@@ -139,4 +139,8 @@ def _date(text: str, datatype: str) -> tuple[int, int, int] | None:
 def _in_words(unit: str) -> str:
     """`kilometres per second` for WebNLG's `kilometrePerSeconds`."""
     words = re.sub(r"(?<=[a-z]{2})[A-Z](?=[a-z]{2})", lambda first: f" {first[0].lower()}", unit)
-    return re.sub(r"s? per (.*?)s?$", r"s per \1", words) if words != unit else unit
+    return (
+        re.sub(r"(?<=metre|.gram|meter) per (.*?)s?$", r"s per \1", words)
+        if words != unit
+        else unit
+    )

@@ -128,6 +128,7 @@ def test_names_link_to_their_triples_and_no_gender_is_guessed():
             "Prime Minister of Peru",
             "Its head is the Prime Minister of Peru .",
         ),
+        ("The city is old .", "City of Lima", "The city is old ."),
         ("It is the Deputy Mayor .", "Mayor of Lima", "It is the Deputy Mayor ."),
         ("A wizard of Mar is long .", "A Wizard of Mars", "A Wizard of Mars is long ."),
         ("It is in Austria .", "Australia", "It is in Austria ."),

@@ -95,6 +95,7 @@ def test_a_sentence_keeps_the_signs_at_its_ends(text):
     [
         ("5250", "5,250", "5,251"),
         ("-12", "minus 12", "12"),
+        ("-5", "low (–5)", "low (5)"),
         ("7 May 1950", "May 7, 1950", "8 May 1950"),
     ],
 )

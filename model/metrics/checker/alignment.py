@@ -17,7 +17,8 @@ LEAST_LIKENESS = 80
 """Of two spellings of one word, in percent."""
 
 _WORD = re.compile(
-    r"(?:(?<!\S)(?:[-−]|minus ))?(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?(?:st|nd|rd|th)?)"
+    r"(?:(?<![^\s(])(?:[-−–]|[Mm]inus ))?"
+    r"(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?(?:st|nd|rd|th)?)"
     r"|(?:[^\W\d_]\.){2,}|[^\W\d_]+"
 )
 _NUMBER = re.compile(r"(-|minus )?0*(\d+(?:\.\d*[1-9])?)(?:\.0*|(?<=\d)0*)?(?:st|nd|rd|th)?")

@@ -13,7 +13,7 @@ LEAST_LIKENESS = 86
 LONGEST_NAME = 16
 """In words."""
 
-_HEAD = re.compile(r"([A-Z].+?) (?:(?:of|in) (?:the )?[A-Z].*|people)")
+_HEAD = re.compile(r"([A-Z].+?) (?:of|in) (?:the )?[A-Z].*")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -39,8 +39,11 @@ def mended(tokens: list[str], missing: Iterable[str], names: Collection[str]) ->
             start -= bool(start) and name.lower().startswith(f"{tokens[start - 1].lower()} ")
             tokens = [*tokens[:start], spelling, *tokens[end:]]
         elif not found and (head := _HEAD.fullmatch(name)):
-            short = folded_words(head[1])
-            spans = (span for span, phrase in phrases.items() if folded_words(phrase) == short)
+            # "The University" may stand for another name with that word.
+            is_shared = any(head[1] in other for other in others)
+            spans = (
+                span for span, phrase in phrases.items() if phrase == head[1] and not is_shared
+            )
             if span := next((s for s in spans if _stands_alone(tokens, *s)), None):
                 tokens = [*tokens[: span[0]], name, *tokens[span[1] :]]
     return tokens

@@ -82,6 +82,7 @@ class WordSplitter:
             fitting = [t for t in fitting if describe(source, t).subject.sort == kinds.PERSON]
         if len(fitting) != 1:
             return None
-        name, subject = self.labels.get(fitting[0], ""), describe(source, fitting[0]).subject
-        is_surname = subject.sort == kinds.PERSON and subject.pronoun in name.split()
+        subject = describe(source, fitting[0]).subject
+        bearers = [term for term, name in self.labels.items() if subject.pronoun in name.split()]
+        is_surname = subject.sort == kinds.PERSON and bearers == fitting
         return subject.pronoun if is_surname else without_bracket(source.label_of(fitting[0]))
