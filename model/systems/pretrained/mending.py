@@ -38,12 +38,11 @@ def mended(tokens: list[str], missing: Iterable[str], names: Collection[str]) ->
             spelling = name.lower() if phrase.islower() and name[1:].islower() else name
             start -= bool(start) and name.lower().startswith(f"{tokens[start - 1].lower()} ")
             tokens = [*tokens[:start], spelling, *tokens[end:]]
-        elif not found and (head := _HEAD.fullmatch(name)):
-            # "The University" may stand for another name with that word.
-            is_shared = any(head[1] in other for other in others)
-            spans = (
-                span for span, phrase in phrases.items() if phrase == head[1] and not is_shared
-            )
+        # "The University" may stand for another name with that word, so a shared head stays.
+        elif (
+            not found and (head := _HEAD.fullmatch(name)) and all(head[1] not in o for o in others)
+        ):
+            spans = (span for span, phrase in phrases.items() if phrase == head[1])
             if span := next((s for s in spans if _stands_alone(tokens, *s)), None):
                 tokens = [*tokens[: span[0]], name, *tokens[span[1] :]]
     return tokens
